@@ -1,0 +1,1 @@
+"""A linter for machine-learning feature sets."""

@@ -1,0 +1,1 @@
+"""Reads training scripts and notebooks without running them."""

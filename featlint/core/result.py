@@ -1,0 +1,157 @@
+"""The result of one run. Its JSON form is this structure, field for field."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from featlint.core.charts import Chart
+from featlint.core.findings import Estimate, Finding, Severity
+
+Verdict = Literal["pass", "fail", "incomplete"]
+Task = Literal["binary", "multiclass", "regression"]
+Kind = Literal["number", "date", "category"]
+# not-applicable: nothing to judge. not-run: switched off, or this run lacks the evidence.
+# not-assessed (too little data) and crashed make the verdict `incomplete`.
+SkipStatus = Literal["not-applicable", "not-run", "not-assessed", "crashed"]
+
+
+class Skipped(Struct):
+    rule: str
+    reason: str
+    status: SkipStatus
+
+
+class RuleOutcome(Struct):
+    """How a rule ended, with the documentation that the formats show."""
+
+    rule: str
+    status: Literal["passed", "found"] | SkipStatus
+    severity: Severity
+    summary: str
+    why: str
+
+
+class Waived(Struct):
+    """A finding that a person accepted, by a waiver or by a comment in code."""
+
+    finding: Finding
+    reason: str
+    by: str | None = None
+    expires: str | None = None
+
+
+class FeatureRow(Struct, kw_only=True):
+    """Every method's view of one candidate."""
+
+    name: str
+    used: bool
+    kind: Kind
+    status: str = ""  # why it is kept, cut or set aside
+    missing: float = 0.0
+    pearson: float | None = None
+    spearman: float | None = None
+    mutual_information: float | None = None
+    permutation: Estimate | None = None
+    shap: float | None = None
+    selection_frequency: float | None = None
+    if_added: Estimate | None = None  # for a cut column: its worth in a model of all candidates
+
+
+class Score(Struct):
+    mean: float
+    low: float
+    high: float
+    features: int
+    model: str  # such as "reference model" or "refit of RandomForestRegressor"
+
+
+class Scores(Struct, kw_only=True):
+    """Scores on folds inside the training rows. Only `signoff` fills in `test`."""
+
+    metric: str  # the scikit-learn scorer; higher is better
+    label: str  # for people, such as "AUC"
+    folds: str  # how they were cut, such as "5 random folds"
+    configured: Score | None = None
+    without_leaks: Score | None = None
+    recommended: Score | None = None
+    all_candidates: Score | None = None  # suspected leaks left out
+    test: Score | None = None
+
+
+class DataSummary(Struct, kw_only=True):
+    source: str
+    target: str
+    task: Task
+    positive: str | None = None
+    rows: int  # with a target, before sampling
+    train_rows: int
+    test_rows: int
+    candidates: int
+    split: str  # in words
+    sampling: str | None = None  # in words, if the models saw a sample
+    guesses: list[str] = []  # sentences: what was inferred, and the key that overrides it
+    unusable: dict[str, str] = {}  # column: why
+    sha256: str = ""
+
+
+class Provenance(Struct, kw_only=True):
+    config: str | None = None
+    config_sha256: str | None = None
+    data_sha256: str | None = None
+    model: str | None = None
+    model_sha256: str | None = None
+    commit: str | None = None  # with "+changes" if tracked files differ from it
+    versions: dict[str, str] = {}
+    seed: int = 0
+    date: str = ""  # ISO; SOURCE_DATE_EPOCH overrides today
+    command: str = ""
+
+
+class Step(Struct):
+    """One of the eight steps of the sound workflow."""
+
+    title: str
+    status: Literal["ok", "problem", "unchecked"]
+    rules: list[str]  # the rules that judge it
+
+
+class Change(Struct, kw_only=True):
+    """What differs from a git revision."""
+
+    revision: str
+    added: list[str]
+    removed: list[str]
+    new: list[Finding]
+    resolved: list[Finding]
+    score: Estimate | None = None  # paired: now minus then, on today's rows
+    note: str = ""
+
+
+class Result(Struct, kw_only=True):
+    schema: int = 1
+    verdict: Verdict
+    fail_on: Severity = "error"
+    findings: list[Finding] = []
+    waived: list[Waived] = []
+    known: list[Finding] = []  # also in the baseline, so they do not count
+    skipped: list[Skipped] = []
+    rules: list[RuleOutcome] = []
+    features: list[FeatureRow] = []
+    recommended: list[str] | None = None  # the feature list after all of the advice
+    scores: Scores | None = None
+    data: DataSummary | None = None
+    notes: list[str] = []  # how the model was prepared, what was withheld, where answers came from
+    workflow: list[Step] = []
+    # Keys: permutation, shap, association, dependence, interactions. Only made for reports.
+    charts: dict[str, list[Chart]] = {}
+    change: Change | None = None
+    blockers: list[str] | None = None  # set by `signoff`: what stops it, a sentence each
+    provenance: Provenance = field(default_factory=Provenance)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def exit_code(self) -> int:
+        return {"pass": 0, "fail": 1, "incomplete": 2}[self.verdict]

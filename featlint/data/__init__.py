@@ -1,0 +1,1 @@
+"""Turns a file or a frame into typed, split and sampled rows."""

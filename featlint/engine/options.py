@@ -1,0 +1,21 @@
+"""How a run is carried out, as opposed to what it judges."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from featlint.core.findings import Severity
+
+
+class RunOptions(Struct, kw_only=True, frozen=True):
+    static: bool = False
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    fail_on: Severity = "error"
+    cache: bool = True
+    jobs: int | None = None
+    scheduler: str | None = None
+    trust_code: bool = False
+    detail: bool = True  # fill in the feature table, scores and charts; terminal text needs less
+    command: str = ""  # for the provenance
+    progress: Callable[[str, int, int], None] | None = None  # what is next, steps done, steps

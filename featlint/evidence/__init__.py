@@ -1,0 +1,1 @@
+"""Measurements, made lazily and once."""

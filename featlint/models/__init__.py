@@ -1,0 +1,1 @@
+"""The reference model and the user's model, behind one interface."""

@@ -1,0 +1,32 @@
+"""What the measurements need from a model. Columns are positions in `Dataset.columns`."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from featlint.data.dataset import Array, Rows
+
+
+class Fitted(Protocol):
+    """Predictions have one value a row (the positive class's probability, or the target), or
+    for a multiclass target one probability for each class of the whole table."""
+
+    def predict(self, rows: Rows) -> Array: ...
+
+    def shuffled(
+        self, rows: Rows, groups: Sequence[Sequence[int]], donors: Array
+    ) -> Iterator[Array | None]:
+        """For each of these disjoint groups of columns, the predictions when row i takes those
+        columns from row `donors[i]`. None means that the model does not use the group."""
+
+    def explain(self, rows: Rows) -> Array | None:
+        """SHAP values by row, dataset column and output; None if they cannot be trusted."""
+
+
+class Learner(Protocol):
+    """Makes models on one core from the dataset's training rows. Learners and models pickle."""
+
+    name: str  # such as "reference model" or "refit of RandomForestRegressor"
+    notes: list[str]  # what was done to make the data fit the model
+
+    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
+        """Fit on these training rows. With no columns, the model predicts a constant."""

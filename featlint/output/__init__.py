@@ -1,0 +1,1 @@
+"""Renders a result. Nothing here measures or judges."""

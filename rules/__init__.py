@@ -1,0 +1,1 @@
+"""One file for each rule: its documentation, options and check."""

@@ -1,0 +1,1 @@
+"""Jinja templates and styles for the HTML and PDF reports."""

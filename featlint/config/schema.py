@@ -67,7 +67,7 @@ class Read(Section):
     dates: dict[str, str] = {}
 
 
-class Waiver(Section):
+class Waiver(Section, kw_only=True):
     rule: str
     features: list[str] = []
     reason: str
@@ -75,7 +75,7 @@ class Waiver(Section):
     expires: date
 
 
-class Settings(Section):
+class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""
 
     data: str = ""

@@ -19,7 +19,11 @@ class Fitted(Protocol):
         columns from row `donors[i]`. None means that the model does not use the group."""
 
     def explain(self, rows: Rows) -> Array | None:
-        """SHAP values by row, dataset column and output; None if they cannot be trusted."""
+        """SHAP values by row, dataset column and output; None if they cannot be trusted.
+
+        A costly model explains only the first rows, so the array may be shorter than `rows`.
+        Values are in log-odds for boosted and linear classifiers, and else in predicted units.
+        """
 
 
 class Learner(Protocol):
@@ -27,6 +31,10 @@ class Learner(Protocol):
 
     name: str  # such as "reference model" or "refit of RandomForestRegressor"
     notes: list[str]  # what was done to make the data fit the model
+    # A model that the user had already fitted, and the columns it was fitted on. It may have seen
+    # any training row, so it is scored on test rows only.
+    trained: Fitted | None
+    inputs: list[str] | None
 
     def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
         """Fit on these training rows. With no columns, the model predicts a constant."""

@@ -1,0 +1,1 @@
+"""Each library's trees as a `Forest`."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from featlint.config.schema import Config
@@ -21,3 +22,30 @@ def resolve(config: Config, text: str) -> Path:
             )
     expanded = VARIABLE.sub(lambda found: os.environ[found[1]], text)
     return config.folder / os.path.expanduser(expanded)  # noqa: PTH111 - Path's version can raise
+
+
+def shown(config: Config, text: str) -> str:
+    """The same path for a message or a location: from the working folder, and unexpanded."""
+    rooted = text.startswith(("${", "~"))
+    return text if rooted else Path(os.path.normpath(config.folder / text)).as_posix()
+
+
+def inputs(config: Config) -> list[Path]:
+    """The config and the files that it names, less any whose variable is not set.
+
+    A data folder or glob is listed as written; `featlint.data.source.files` opens it up.
+    """
+    settings = config.settings
+    named = [
+        config.feature_file.from_ if config.feature_file else None,
+        settings.model.path if settings.model else None,
+        settings.baseline,
+        settings.data,
+        settings.split.test,
+        *settings.code,
+    ]
+    found = [config.path] if config.path else []
+    for text in filter(None, named):
+        with suppress(InputError):
+            found.append(resolve(config, text))
+    return found

@@ -1,4 +1,4 @@
-"""The keys of featlint.yaml."""
+"""The keys of featlint.yaml. Their descriptions go into the JSON Schema."""
 
 from datetime import date
 from pathlib import Path
@@ -10,6 +10,26 @@ from featlint.core.findings import Location
 from featlint.core.result import Task
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
+Count = Annotated[int, Meta(ge=1)]
+Seed = Annotated[int, Meta(ge=0, lt=2**32)]
+Text = Annotated[str, Meta(min_length=1)]
+SplitMethod = Literal["random", "group", "time", "column", "files", "cv", "none"]
+SelectionMethod = Literal[
+    "correlation",
+    "pairwise_correlation",
+    "mutual_information",
+    "mrmr",
+    "lasso",
+    "permutation",
+    "shap",
+    "boruta",
+    "stability",
+    "manual",
+]
+
+
+def doc(text: str) -> Meta:
+    return Meta(description=text)
 
 
 class Section(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -17,88 +37,89 @@ class Section(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 class Split(Section):
-    method: Literal["random", "group", "time", "column", "files", "cv", "none"] = "none"
-    test_size: Share = 0.2
-    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
-    stratify: bool = False
-    column: str | None = None
-    test: str | None = None
-    folds: Annotated[int, Meta(ge=2, le=20)] = 5
+    method: Annotated[SplitMethod, doc("How the test rows are chosen.")] = "none"
+    test_size: Annotated[Share, doc("The share that is held out.")] = 0.2
+    seed: Annotated[Seed, doc("The `random_state` of the split.")] = 0
+    stratify: Annotated[bool, doc("Keep each class's share in both parts.")] = False
+    column: Annotated[str | None, doc("For `column`: the column that says train or test.")] = None
+    test: Annotated[str | None, doc("For `files`: the path of the test rows.")] = None
+    folds: Annotated[int, Meta(ge=2, le=20), doc("For `cv`: the number of folds.")] = 5
 
 
 class SelectionStep(Section):
-    method: Literal[
-        "correlation",
-        "pairwise_correlation",
-        "mutual_information",
-        "mrmr",
-        "lasso",
-        "permutation",
-        "shap",
-        "boruta",
-        "stability",
-        "manual",
-    ]
-    threshold: Annotated[float, Meta(ge=0)] | None = None
-    top_k: Annotated[int, Meta(ge=1)] | None = None
-    fitted_on: Literal["train", "all", "test"] = "train"
-    scored_on: Literal["holdout", "train"] = "holdout"
+    method: Annotated[SelectionMethod, doc("How this step chose features.")]
+    threshold: Annotated[Annotated[float, Meta(ge=0)] | None, doc("The cut-off.")] = None
+    top_k: Annotated[Count | None, doc("How many features were kept.")] = None
+    fitted_on: Annotated[Literal["train", "all", "test"], doc("The rows it saw.")] = "train"
+    scored_on: Annotated[Literal["holdout", "train"], doc("Where it was scored.")] = "holdout"
+
+
+class FeatureFile(Section):
+    """A feature list that lives in another file."""
+
+    from_: Annotated[Text, doc("A YAML, JSON or TOML file, or one name a line.")] = field(
+        name="from"
+    )
+    key: Annotated[str | None, doc("The list's dotted key, such as `train.features`.")] = None
 
 
 class Model(Section):
     """One of `class` (with `params`), `factory` and `path`."""
 
-    class_: str | None = field(default=None, name="class")
-    params: dict[str, Any] = {}
-    factory: str | None = None
-    path: str | None = None
+    class_: Annotated[str | None, doc("The dotted name of an estimator class.")] = field(
+        default=None, name="class"
+    )
+    params: Annotated[dict[str, Any], doc("The estimator's parameters.")] = {}
+    factory: Annotated[str | None, doc("Your function that makes it; needs --trust-code.")] = None
+    path: Annotated[str | None, doc("The file of a fitted model.")] = None
 
 
 class Read(Section):
     """Overrides for what the readers guess."""
 
-    separator: str | None = None
-    decimal: str | None = None
-    thousands: str | None = None
-    encoding: str | None = None
-    header_row: Annotated[int, Meta(ge=1)] | None = None
-    sheet: str | None = None
-    missing: list[str] | None = None
-    dates: dict[str, str] = {}
+    separator: Annotated[str | None, doc("The character between cells.")] = None
+    decimal: Annotated[str | None, doc("The decimal mark.")] = None
+    thousands: Annotated[str | None, doc("The thousands mark.")] = None
+    encoding: Annotated[str | None, doc("The text encoding, such as `cp1252`.")] = None
+    header_row: Annotated[Count | None, doc("The row with the column names, from 1.")] = None
+    sheet: Annotated[str | None, doc("The sheet of a workbook.")] = None
+    missing: Annotated[list[str] | None, doc("The words that mean a gap.")] = None
+    dates: Annotated[dict[str, str], doc("A `strptime` format for each date column.")] = {}
 
 
 class Waiver(Section, kw_only=True):
-    rule: str
-    features: list[str] = []
-    reason: str
-    by: str
-    expires: date
+    rule: Annotated[Text, doc("The rule whose finding is accepted.")]
+    features: Annotated[list[str], doc("The columns that the finding names.")] = []
+    reason: Annotated[Text, doc("Why it is acceptable.")]
+    by: Annotated[Text, doc("Who accepts it.")]
+    expires: Annotated[date, doc("The last day on which the waiver holds.")]
 
 
 class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""
 
-    data: str = ""
-    target: str
-    task: Task | None = None
-    positive: str | None = None
-    metric: str | None = None
-    time: str | None = None
-    group: str | None = None
-    weight: str | None = None
-    features: list[str] | None = None
-    exclude: list[str] = []
-    unavailable: list[str] = []
-    categorical: list[str] = []
-    read: Read = field(default_factory=Read)
-    split: Split = field(default_factory=Split)
-    selection: list[SelectionStep] = []
-    model: Model | None = None
-    code: list[str] = []
-    rules: dict[str, dict[str, Any]] = {}  # the engine checks these against each rule's options
-    waivers: list[Waiver] = []
-    baseline: str | None = None
-    templates: str | None = None
+    data: Annotated[str, doc("The table, relative to this file; ${VAR} works.")] = ""
+    target: Annotated[str, doc("The column to predict.")]
+    task: Annotated[Task | None, doc("Inferred from the target if left out.")] = None
+    positive: Annotated[str | None, doc("The positive class of a binary target.")] = None
+    metric: Annotated[str | None, doc("The name of a scikit-learn scorer.")] = None
+    time: Annotated[str | None, doc("The column that orders rows in time.")] = None
+    group: Annotated[str | None, doc("The column that ties rows together.")] = None
+    weight: Annotated[str | None, doc("The column of row weights.")] = None
+    features: Annotated[list[str] | None, doc("The columns in use; by default all.")] = None
+    exclude: Annotated[list[str], doc("Columns that are not candidates.")] = []
+    unavailable: Annotated[list[str], doc("Columns unknown at prediction time; * works.")] = []
+    categorical: Annotated[list[str], doc("Columns whose numbers are codes.")] = []
+    read: Annotated[Read, doc("How to read the file.")] = field(default_factory=Read)
+    split: Annotated[Split, doc("Which rows are held out.")] = field(default_factory=Split)
+    selection: Annotated[list[SelectionStep], doc("How the features were chosen.")] = []
+    model: Annotated[Model | None, doc("Your model; by default a reference model.")] = None
+    code: Annotated[list[str], doc("Scripts and notebooks to read; they are never run.")] = []
+    # The engine checks these against each rule's options.
+    rules: Annotated[dict[str, dict[str, Any]], doc("Each rule's severity and options.")] = {}
+    waivers: Annotated[list[Waiver], doc("Findings that a person has accepted.")] = []
+    baseline: Annotated[str | None, doc("A saved JSON result whose findings do not count.")] = None
+    templates: Annotated[str | None, doc("A folder that overrides the report's templates.")] = None
 
 
 class Config(Struct, kw_only=True):
@@ -108,7 +129,8 @@ class Config(Struct, kw_only=True):
     path: Path | None = None  # None for `check DATA --target` and for keywords in the API
     folder: Path = Path()  # relative paths start here
     declared: bool = True  # False when there is no config, so that no split could be declared
-    # Keys are paths such as ("split", "method") and ("waivers", 0); a feature's is ("features", name).
+    feature_file: FeatureFile | None = None  # where `settings.features` was read, if not here
+    # Keys are paths such as ("split", "method"), ("waivers", 0) and ("features", name).
     lines: dict[tuple[str | int, ...], Location] = {}
 
     def where(self, *key: str | int) -> Location | None:

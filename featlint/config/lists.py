@@ -1,0 +1,73 @@
+"""Finds a feature list in a file: a key in YAML, JSON or TOML, or one name a line."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from featlint.config.document import Document, Scalar
+from featlint.core.errors import InputError, suggestion
+from featlint.core.findings import Location
+
+STRUCTURED = {".yaml", ".yml", ".json", ".toml"}
+TOML_TOKEN = re.compile(r"""#.*|(?P<name>"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,#\]]+)""")
+
+
+def find(text: str, name: str, key: str | None) -> list[Scalar]:
+    """The names in the file called `name`, each with its span in `text`."""
+    suffix = PurePath(name).suffix.lower()
+    if suffix == ".toml":
+        return _in_toml(text, name, key)
+    if suffix in STRUCTURED or key:
+        return _follow(Document(text, name, any_tag=True).content, name, key)
+    lines = re.finditer(r"(?m)^\ufeff?+[ \t]*([^#\s](?:.*\S)?)", text)
+    return [_spanning(line[1], *line.span(1)) for line in lines]
+
+
+def places(text: str, name: str, names: list[Scalar]) -> Iterator[Location]:
+    breaks = [found.end() for found in re.finditer(r"\r\n?|\n", text)]
+    return (Location(name, bisect(breaks, each.start) + 1) for each in names)
+
+
+def _follow(content: Any, name: str, key: str | None) -> list[Any]:
+    """The list under a dotted key. A key that itself holds dots is matched whole first."""
+    rest = key
+    while rest:
+        keys = content if isinstance(content, dict) else {}
+        step, _, rest = (rest, "", "") if rest in keys else rest.partition(".")
+        if step not in keys:
+            raise InputError(f"{name} has no key `{key}`.{suggestion(step, keys)}")
+        content = keys[step]
+    if not isinstance(content, list) or any(isinstance(item, dict | list) for item in content):
+        if key:
+            raise InputError(f"`{key}` in {name} is not a list of names.")
+        raise InputError(f"{name} is not a list of names. Say where the list is with `key`.")
+    return content
+
+
+def _in_toml(text: str, name: str, key: str | None) -> list[Scalar]:
+    import tomllib
+
+    def parsed(source: str) -> list[Any]:
+        return _follow(tomllib.loads(source.removeprefix("\ufeff")), name, key)
+
+    try:
+        names = parsed(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
+    # tomllib gives no positions. The right array is the one that grows when an item is put in.
+    last = re.escape((key or "").rpartition(".")[2])
+    for opening in re.finditer(rf"""{last}["']?[ \t]*=[ \t]*\[""", text):
+        start = opening.end()
+        if len(parsed(f"{text[:start]}0,{text[start:]}")) > len(names):
+            tokens = (token for token in TOML_TOKEN.finditer(text, start) if token["name"])
+            pairs = zip(names, tokens, strict=False)
+            return [_spanning(str(each), *token.span()) for each, token in pairs]
+    raise InputError(f"`{key}` in {name} is not a list of names.")
+
+
+def _spanning(text: str, start: int, end: int) -> Scalar:
+    scalar = Scalar(text)
+    scalar.value, scalar.start, scalar.end = text, start, end
+    return scalar

@@ -1,0 +1,109 @@
+"""From a file, or from keywords, to a checked Config."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from featlint.config import consistency, document, lists, paths
+from featlint.config.convert import Converter
+from featlint.config.document import Document, Key, Scalar
+from featlint.config.schema import Config, FeatureFile, Settings
+from featlint.core.errors import InputError
+from featlint.core.findings import Location
+
+DEFAULT = Path("featlint.yaml")
+Reader = Callable[[Path], bytes]
+Section = TypeVar("Section")
+
+
+def load(path: Path, read: Reader = document.read) -> Config:
+    """Read a config. `read` supplies the files, so that they can come from a git revision."""
+    name = path.as_posix()
+    parsed = Document(text_of(path, name, read), name)
+    config = Config(settings=Settings(target=""), path=path, folder=path.parent, lines=parsed.lines)
+    config.lines[()] = Location(name, 1)
+    if not isinstance(parsed.content, dict):
+        message = "A config is a mapping with at least the keys `data` and `target`."
+        raise InputError(f"{message} To lint a table itself, give `--target`.", config.where())
+    _fill(config, parsed.content, read)
+    if not config.settings.data:
+        raise InputError("The config needs a value for `data`.", config.where("data"))
+    return config
+
+
+def from_keys(keys: dict[str, Any], *, declared: bool = True) -> Config:
+    """The same from Python values. Relative paths start at the working folder."""
+    config = Config(settings=Settings(target=""), declared=declared)
+    _fill(config, dict(keys), document.read)
+    return config
+
+
+def section(config: Config, key: Key, values: Any, type: type[Section]) -> Section:
+    """Check the values found under `key` against a struct, such as a rule's options."""
+    return Converter(config.where).convert(values, type, key)
+
+
+def text_of(path: Path, name: str, read: Reader = document.read) -> str:
+    try:
+        return document.decode(read(path), name)
+    except OSError as error:
+        hint = " `featlint init DATA --target COLUMN` writes one." * (path == DEFAULT)
+        raise InputError(f"Cannot read {name}: {error.strerror}.{hint}") from None
+
+
+def _fill(config: Config, keys: dict[str, Any], read: Reader) -> None:
+    _expand_short_forms(keys, config.lines)
+    if isinstance(keys.get("features"), Mapping):
+        config.feature_file = section(config, ("features",), keys["features"], FeatureFile)
+        keys["features"] = _read_features(config, config.feature_file, read)
+    config.settings = section(config, (), keys, Settings)
+    _index_names(config)
+    consistency.check(config)
+
+
+def _expand_short_forms(keys: dict[str, Any], lines: dict[Key, Location]) -> None:
+    """One selection step stands for a list of one, and a rule's lone value for its severity."""
+    if isinstance(keys.get("selection"), Mapping):
+        keys["selection"] = [keys["selection"]]
+        for key in [key for key in lines if key[:1] == ("selection",)]:
+            lines["selection", 0, *key[1:]] = lines[key]
+    if isinstance(keys.get("rules"), Mapping):
+        keys["rules"] = {name: _rule(value) for name, value in keys["rules"].items()}
+
+
+def _rule(value: Any) -> Any:
+    plain = value.value if isinstance(value, Scalar) else value
+    if plain is None or plain is True:
+        return {}
+    if plain is False or isinstance(plain, str):
+        return {"severity": plain or "off"}
+    return value
+
+
+def _read_features(config: Config, source: FeatureFile, read: Reader) -> list[Scalar]:
+    name = paths.shown(config, source.from_)
+    try:
+        text = text_of(paths.resolve(config, source.from_), name, read)
+        names = lists.find(text, name, source.key)
+    except InputError as error:
+        raise InputError(str(error), config.where("features")) from None
+    for at, place in enumerate(lists.places(text, name, names)):
+        config.lines["features", at] = place
+    return names
+
+
+def _index_names(config: Config) -> None:
+    """Let a column's line be found by its name, and refuse a feature that is listed twice."""
+    settings = config.settings
+    if settings.features == []:
+        message = "The feature list is empty. To use every candidate, leave `features` out."
+        raise InputError(message, config.where("features"))
+    for key in ("features", "exclude", "unavailable", "categorical", "code"):
+        seen = set()
+        for at, name in enumerate(getattr(settings, key) or ()):
+            place = config.where(key, at)
+            if key == "features" and name in seen:
+                raise InputError(f"`{name}` is in the feature list twice. Keep one.", place)
+            seen.add(name)
+            if place:
+                config.lines[key, name] = place

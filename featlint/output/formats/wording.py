@@ -1,0 +1,161 @@
+"""The plain sentences that the formats share. Each format escapes them in its own way."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from featlint.core.findings import SEVERITIES, Estimate, Finding
+from featlint.core.result import Change, Result, Score, Scores, Skipped, Waived
+from featlint.core.text import counted, listed, number
+
+BASELINE = "It is in the baseline, so it does not count."
+SKIPS = {
+    "crashed": "Crashed",
+    "not-assessed": "Could not assess",
+    "not-run": "Not run",
+    "not-applicable": "Not applicable",
+}
+SCORES = {
+    "configured": "as configured",
+    "without_leaks": "without suspected leaks",
+    "recommended": "as recommended",
+    "all_candidates": "all clean candidates",
+    "test": "on the test rows",
+}
+MOST_NAMES = 12
+
+
+class Section(NamedTuple):
+    title: str
+    lines: list[str]
+    urgent: bool = False  # it explains the verdict, so it must not be folded away
+
+
+def subject(result: Result) -> str:
+    """What was linted: the config, or else the table."""
+    return result.provenance.config or (result.data.source if result.data else "")
+
+
+def headline(finding: Finding) -> str:
+    place = f"{finding.location}: " if finding.location else ""
+    return f"{place}{finding.severity} {finding.rule}: {finding.message}"
+
+
+def details(finding: Finding) -> list[str]:
+    return [line for line in (finding.cost, finding.advice) if line]
+
+
+def waiver(waived: Waived) -> str:
+    by = f" by {waived.by}" if waived.by else ""
+    until = f" until {waived.expires}" if waived.expires else ""
+    return f"Waived{by}{until}: {waived.reason}"
+
+
+def accepted(result: Result) -> list[tuple[Finding, str]]:
+    """The findings that do not count, each with the reason."""
+    waived = [(entry.finding, waiver(entry)) for entry in result.waived]
+    return waived + [(finding, BASELINE) for finding in result.known]
+
+
+def unfinished(skip: Skipped) -> bool:
+    """Whether this makes the verdict `incomplete`."""
+    return skip.status in ("crashed", "not-assessed")
+
+
+def tally(result: Result) -> str:
+    """The counts that follow the verdict."""
+    found = Counter(finding.severity for finding in result.findings)
+    counts = [
+        f"{found[level]:,} info" if level == "info" else counted(found[level], level)
+        for level in SEVERITIES
+        if found[level]
+    ] or ["no open findings" if result.waived or result.known else "no findings"]
+    if result.waived:
+        counts.append(f"{len(result.waived):,} waived")
+    if result.known:
+        counts.append(f"{len(result.known):,} in the baseline")
+    if result.blockers:
+        counts.append(counted(len(result.blockers), "blocker"))
+    parts = [", ".join(counts)]
+    if passed := sum(outcome.status == "passed" for outcome in result.rules):
+        parts.append(f"{counted(passed, 'rule')} passed")
+    if skipped := len({skip.rule for skip in result.skipped}):
+        parts.append(f"{counted(skipped, 'rule')} did not run")
+    return "; ".join(parts)
+
+
+def sections(result: Result) -> list[Section]:
+    """All that follows the open findings, in order, without the empty parts."""
+    data = result.data
+    unusable = _grouped([(why, name) for name, why in data.unusable.items()] if data else [])
+    found = [
+        Section("Waived", [f"{_brief(w.finding)} {waiver(w)}" for w in result.waived]),
+        Section("In the baseline", [_brief(finding) for finding in result.known]),
+        Section("Guesses", data.guesses if data else []),
+        Section(
+            "Notes", list(dict.fromkeys(filter(None, [data and data.sampling, *result.notes])))
+        ),
+        Section("Unusable columns", [f"{listed(n, MOST_NAMES)}: {why}" for why, n in unusable]),
+        *_skips(result.skipped),
+        *([_scores(result.scores)] if result.scores else []),
+        *([_change(result.change, result.scores)] if result.change else []),
+        Section("Blocks sign-off", result.blockers or [], urgent=True),
+    ]
+    return [section for section in found if section.lines]
+
+
+def _brief(finding: Finding) -> str:
+    place = f"{finding.location}: " if finding.location else ""
+    return f"{place}{finding.rule}: {finding.message}"
+
+
+def _grouped(pairs: list[tuple[str, str]]) -> list[tuple[str, list[str]]]:
+    groups: dict[str, list[str]] = {}
+    for reason, name in pairs:
+        groups.setdefault(reason, []).append(name)
+    return list(groups.items())
+
+
+def _skips(skipped: list[Skipped]) -> list[Section]:
+    found = []
+    for status, title in SKIPS.items():
+        skips = [skip for skip in skipped if skip.status == status]
+        groups = _grouped([(skip.reason, skip.rule) for skip in skips])
+        lines = [f"{', '.join(rules)}: {reason}" for reason, rules in groups]
+        found.append(Section(title, lines, urgent=any(map(unfinished, skips))))
+    return found
+
+
+def _interval(value: Estimate | Score, signed: bool = False) -> str:
+    mean, low, high = (
+        "unknown" if x is None or x != x else f"{'+' if signed and x > 0 else ''}{_figure(x)}"
+        for x in (value.mean, value.low, value.high)
+    )
+    return f"{mean} ({low} to {high})"
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3f}" if 0.001 <= abs(value) < 10 else number(value)
+
+
+def _scores(scores: Scores) -> Section:
+    lines = [
+        f"{name}: {_interval(score)}, {counted(score.features, 'feature')}, {score.model}"
+        for key, name in SCORES.items()
+        if (score := getattr(scores, key))
+    ]
+    return Section(f"{scores.label} on {scores.folds}, with 95% intervals", lines)
+
+
+def _change(change: Change, scores: Scores | None) -> Section:
+    lines = [
+        *([f"added: {listed(change.added, MOST_NAMES)}"] if change.added else []),
+        *([f"removed: {listed(change.removed, MOST_NAMES)}"] if change.removed else []),
+        *(f"new: {finding.rule}: {finding.message}" for finding in change.new),
+        *(f"resolved: {finding.rule}: {finding.message}" for finding in change.resolved),
+    ] or ["The features and the findings are the same."]
+    if change.score:
+        label = scores.label if scores else "score"
+        lines.append(f"change in {label}: {_interval(change.score, signed=True)}")
+    if change.note:
+        lines.append(change.note)
+    return Section(f"Since `{change.revision}`", lines, urgent=True)

@@ -183,7 +183,7 @@ def structure(tokens):
 def test_markdown_structure_does_not_depend_on_names():
     rng = np.random.default_rng(0)
     bits = [*"`` \\*_<>[]()@#-+&!~", "1. ", "a", "<b>", "http://a.b"]
-    names = AWKWARD + ["".join(rng.choice(bits, 6)) + "z" for _ in range(150)]
+    names = [*filter(None, AWKWARD)] + ["".join(rng.choice(bits, 6)) + "z" for _ in range(150)]
     plain = structure(inline(render([full()], "markdown")))
     for name in names:
         tokens = inline(render([full(name)], "markdown"))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-# Runners obey `##[`, `##vso[` and `##teamcity[` anywhere in a line of the log. This is the second #.
+# Runners obey `##[`, `##vso[` and `##teamcity[` anywhere in a line. This finds the second #.
 LOG_COMMAND = r"(?<=#)#(?=\w*\[)"
 # GitHub also obeys a line that starts with `::`.
 _ACTIVE = re.compile(rf"{LOG_COMMAND}|^( *):(?=:)")

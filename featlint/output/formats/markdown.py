@@ -65,7 +65,7 @@ def _finding(finding: Finding) -> str:
     texts = [
         _prose(text, finding.features) for text in (finding.message, *wording.details(finding))
     ]
-    return "<br>".join([f"\n- **{finding.severity}** {_code(_line(finding.rule))}{place}", *texts])
+    return "<br>".join([f"\n- **{finding.severity}** {_code(finding.rule)}{place}", *texts])
 
 
 def _prose(text: str, names: Sequence[str] = ()) -> str:
@@ -88,7 +88,7 @@ def _active(word: str) -> bool:
 def _code(text: str) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if text.strip() and text.strip("` ") != text else ""
-    return f"{fence}{pad}{text}{pad}{fence}"
+    return visible(f"{fence}{pad}{text}{pad}{fence}")
 
 
 def _line(text: str) -> str:

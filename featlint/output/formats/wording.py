@@ -86,14 +86,13 @@ def tally(result: Result) -> str:
 def sections(result: Result) -> list[Section]:
     """All that follows the open findings, in order, without the empty parts."""
     data = result.data
+    sampling = [data.sampling] if data and data.sampling else []
     unusable = _grouped([(why, name) for name, why in data.unusable.items()] if data else [])
     found = [
         Section("Waived", [f"{_brief(w.finding)} {waiver(w)}" for w in result.waived]),
         Section("In the baseline", [_brief(finding) for finding in result.known]),
         Section("Guesses", data.guesses if data else []),
-        Section(
-            "Notes", list(dict.fromkeys(filter(None, [data and data.sampling, *result.notes])))
-        ),
+        Section("Notes", list(dict.fromkeys([*sampling, *result.notes]))),
         Section("Unusable columns", [f"{listed(n, MOST_NAMES)}: {why}" for why, n in unusable]),
         *_skips(result.skipped),
         *([_scores(result.scores)] if result.scores else []),

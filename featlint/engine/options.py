@@ -17,5 +17,6 @@ class RunOptions(Struct, kw_only=True, frozen=True):
     scheduler: str | None = None
     trust_code: bool = False
     detail: bool = True  # fill in the feature table, scores and charts; terminal text needs less
+    charts: bool = False  # a report is asked for
     command: str = ""  # for the provenance
     progress: Callable[[str, int, int], None] | None = None  # what is next, steps done, steps

@@ -1,1 +1,72 @@
-"""The command line."""
+"""The command line. A command's file is imported only when that command runs."""
+
+import io
+import os
+import shlex
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from featlint.cli.terminal import say
+from featlint.core import VERSION
+from featlint.core.errors import InputError
+
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    "check",
+    "demo",
+    "init",
+    "rule",
+    "lock",
+    "hook",
+    "diff",
+    "signoff",
+    "schema",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["command"] = shlex.join(["featlint", *args])
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # any name must print, whatever the locale
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Exit 1 means findings, so nothing else may end that way."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            ctx.exit(141)
+        except InputError as error:
+            say(f"error: {error}")
+        except Exception as error:
+            if os.environ.get("FEATLINT_DEBUG"):
+                raise
+            say(f"error: featlint stopped on an unexpected {type(error).__name__}: {error}")
+            say("Set FEATLINT_DEBUG=1 to see where.")
+        ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="featlint")
+def main() -> None:
+    """Lint a machine-learning feature set, with held-out evidence for each finding.
+
+    Exit 0: pass. Exit 1: a finding fails the run. Exit 2: it could not be assessed.
+    """

@@ -1,0 +1,3 @@
+from featlint.cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""Writes a first config from what the readers find in a table."""
+
+import os
+from pathlib import Path
+
+from featlint.config.edit import quoted
+from featlint.config.load import from_keys
+from featlint.core import files
+from featlint.core.errors import InputError
+from featlint.data.dataset import Dataset
+from featlint.data.load import load
+from featlint.output.safe import visible
+
+MOST_LISTED = 300  # a longer feature list would bury the rest of the file
+TEMPLATE = """\
+# Check the guesses below, then run `featlint check`.
+{guesses}data: {data}
+target: {target}
+task: {task}
+{positive}
+# Which rows your training code holds out: random, group, time, column, files, cv or none.
+# This line is a guess. Rows in time order, or several rows a customer, need one of the next two.
+split: {{method: random, test_size: 0.2, seed: 0}}
+# time: {time}  # with `method: time`
+# group: "customer_id"  # with `method: group`
+
+# Columns that are not known when the prediction is made. * matches any text.
+# unavailable: ["cancel_*"]
+
+# The columns that the model uses. A list in another file: {{from: params.yaml, key: features}}
+{features}
+# How the list was chosen, and the training code, which featlint reads and never runs.
+# selection: {{method: correlation, threshold: 0.1, fitted_on: train}}
+# code: [train.py]
+
+# Your model. Without one, a LightGBM reference model stands in.
+# model: {{class: sklearn.ensemble.RandomForest{kind}, params: {{n_estimators: 200}}}}
+"""
+
+
+def init(data: Path, target: str, path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists. Edit it, or name another file with `--output`.")
+    dataset = load(from_keys({"data": data, "target": target}, declared=False))
+    relative = Path(os.path.relpath(data, path.parent)).as_posix()
+    files.write(path, _text(dataset, relative).encode())
+
+
+def _text(dataset: Dataset, data: str) -> str:
+    summary = dataset.summary
+    kinds = {column.name: column.kind for column in dataset.columns}
+    names = [name for name in dataset.header if name in kinds]
+    dates = [name for name in names if kinds[name] == "date"]
+    unusable = [f"`{name}` cannot be used: {why}" for name, why in summary.unusable.items()]
+    if 0 < len(names) <= MOST_LISTED:
+        features = "features:\n" + "".join(f"  - {quoted(name)}\n" for name in names)
+    else:
+        features = "# features: [a, b]  # left out, so every candidate is in use\n"
+    return TEMPLATE.format(
+        guesses="".join(f"# {visible(line)}\n" for line in [*summary.guesses, *unusable]),
+        data=quoted(data),
+        target=quoted(summary.target),
+        task=summary.task,
+        positive="" if summary.positive is None else f"positive: {quoted(summary.positive)}\n",
+        time=quoted(dates[0] if dates else "date"),
+        features=features,
+        kind="Regressor" if summary.task == "regression" else "Classifier",
+    )

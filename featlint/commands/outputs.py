@@ -1,0 +1,48 @@
+"""Files that a command writes. Each is checked before the work starts."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from featlint.config import paths
+from featlint.config.schema import Config
+from featlint.core.errors import DataAbsent, InputError
+from featlint.core.files import refuse_input
+from featlint.core.result import Result
+from featlint.data import source
+
+
+def check_writable(config: Config, path: Path) -> None:
+    inputs = paths.inputs(config)
+    with suppress(DataAbsent):
+        inputs += source.files(config)
+    refuse_input(path, inputs)
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is not a regular file.")
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder cannot be made or written to.")
+
+
+def check_reports(config: Config, reports: Sequence[Path]) -> None:
+    for path in reports:
+        from featlint.output import report
+
+        report.check(path)
+        check_writable(config, path)
+        templates(config)
+
+
+def save_report(config: Config, result: Result, path: Path) -> None:
+    from featlint.output import report
+
+    report.save(result, path, templates(config))
+
+
+def templates(config: Config) -> Path | None:
+    text = config.settings.templates
+    folder = paths.resolve(config, text) if text else None
+    if folder and not folder.is_dir():
+        raise InputError(f"There is no folder `{text}`.", config.where("templates"))
+    return folder

@@ -85,6 +85,7 @@ class Read(Section):
     sheet: Annotated[str | None, doc("The sheet of a workbook.")] = None
     missing: Annotated[list[str] | None, doc("The words that mean a gap.")] = None
     dates: Annotated[dict[str, str], doc("A `strptime` format for each date column.")] = {}
+    numbers: Annotated[list[str], doc("Columns that are numbers, whatever they look like.")] = []
 
 
 class Waiver(Section, kw_only=True):

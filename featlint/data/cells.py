@@ -1,0 +1,141 @@
+"""A column's cells as values or as labels, whatever type stores them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featlint.core.result import Kind
+from featlint.data.arrays import among, from_numpy, from_texts, matching, to_numpy, where, whole
+from featlint.data.dataset import Array
+from featlint.data.dates import parse_dates, stored_days
+from featlint.data.numbers import decimals_of, parse_numbers, parse_plain, parse_truths
+
+Storage = Literal["number", "date", "text", "empty", "other"]
+Parser = Callable[[pa.Array], Array]
+
+# Among categories, words such as `None` and `-` are values; among numbers and dates they are gaps.
+CATEGORY_GAPS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "\\N")
+VALUE_GAPS = (
+    r"(?i)^(n[./]?[ad]\.?|[-+]?(nan|inf|infinity|∞)|nat|<na>|\(?null\)?|none|nil|missing|unknown"
+    r"|\\n|#[a-z/0]+[!?]?|\p{Sc}? *[-–—?.*]*)$"
+)
+SPELLINGS: dict[str, tuple[Kind, Parser]] = {
+    "point": ("number", parse_numbers),
+    "comma": ("number", partial(parse_numbers, decimal=",")),
+    "truth": ("number", parse_truths),
+    "day first": ("date", partial(parse_dates, day_first=True)),
+    "month first": ("date", partial(parse_dates, day_first=False)),
+}
+
+
+def storage(type: pa.DataType) -> Storage:
+    is_a = pa.types
+    if is_a.is_dictionary(type):
+        return storage(type.value_type)
+    if is_a.is_null(type):
+        return "empty"
+    if is_a.is_timestamp(type) or is_a.is_date(type):
+        return "date"
+    if is_a.is_string(type) or is_a.is_large_string(type) or str(type) == "string_view":
+        return "text"
+    numeric = (is_a.is_integer, is_a.is_floating, is_a.is_boolean, is_a.is_decimal)
+    return "number" if any(f(type) for f in (*numeric, is_a.is_duration, is_a.is_time)) else "other"
+
+
+def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    """Each cell's index into a list of trimmed texts, and that list. A gap is the empty text."""
+    array = whole(column)
+    if pa.types.is_null(array.type):
+        return np.zeros(len(array), np.int32), from_texts([""])
+    if not pa.types.is_dictionary(array.type):
+        array = array.dictionary_encode()
+    found = array.dictionary.cast(pa.large_string())
+    texts = pa.concat_arrays([pc.utf8_trim_whitespace(found), from_texts([""])])
+    if texts.null_count:
+        texts = pc.fill_null(texts, texts[-1])
+    return to_numpy(array.indices, np.int32, len(found)), texts
+
+
+def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
+    """Which texts stand for no value in a column of numbers or dates."""
+    return matching(texts, VALUE_GAPS) if missing is None else among(texts, ["", *missing])
+
+
+def used_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """The distinct texts, in order of first appearance."""
+    codes, texts = labels(column)
+    return pc.unique(texts.take(pc.unique(from_numpy(codes))))
+
+
+def gap_labels(texts: pa.Array, missing: Sequence[str] | None) -> list[str]:
+    """The texts that are not categories. `NA` is a category among codes such as `EU` and `APAC`."""
+    gaps = among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+    words: list[str] = where(texts, gaps).to_pylist()
+    if missing is None and "NA" in words:
+        others = where(texts, ~gaps)
+        codes = matching(others, "^[A-Z]{2,5}$").all() and matching(others, "^..$").any()
+        if codes and not among(others, ["YES"]).any():
+            words.remove("NA")
+    return words
+
+
+@dataclass(frozen=True)
+class Coder:
+    """Turns any slice of one column into float64, always in the same way."""
+
+    kind: Kind
+    parse: Parser | None = None  # for text; None reads plain numbers
+    missing: Sequence[str] | None = None
+    levels: pa.Array | None = None
+    gaps: Sequence[str] = ()  # the labels that are not levels
+    decimals: int | None = None  # undoes the error of float32
+
+    def __call__(self, column: pa.Array | pa.ChunkedArray) -> Array:
+        array = whole(column)
+        if self.kind == "category":
+            return self._codes(array)
+        stored = storage(array.type)
+        if stored == "text" or (stored, self.kind) == ("number", "date"):
+            values = self._parsed(array)
+        else:
+            values = self._stored(array)
+        gaps = np.isinf(values)
+        if self.missing and self.kind == "number":
+            gaps |= np.isin(values, parse_numbers(from_texts(self.missing)))
+        return np.where(gaps, np.nan, values) if gaps.any() else values
+
+    def fitted(self, arrays: Sequence[pa.Array]) -> "Coder":
+        """With the decimals that float32 blurred in these cells."""
+        narrow = [to_numpy(array) for array in arrays if array.type == pa.float32()]
+        return replace(self, decimals=decimals_of(np.concatenate(narrow))) if narrow else self
+
+    def _codes(self, array: pa.Array) -> Array:
+        assert self.levels is not None
+        codes, texts = labels(array)
+        known = to_numpy(pc.index_in(texts, value_set=self.levels), gap=len(self.levels))
+        return np.where(among(texts, self.gaps), np.nan, known)[codes]
+
+    def _parsed(self, array: pa.Array) -> Array:
+        if self.parse is None and (values := parse_plain(array)) is not None:
+            return values
+        codes, texts = labels(array)
+        values = (self.parse or parse_numbers)(texts)
+        return np.where(is_gap(texts, self.missing), np.nan, values)[codes]
+
+    def _stored(self, array: pa.Array) -> Array:
+        if pa.types.is_dictionary(array.type):
+            array = array.dictionary_decode()
+        if pa.types.is_temporal(array.type):
+            return stored_days(array)
+        if pa.types.is_decimal(array.type):
+            array = array.cast(pa.string())  # Arrow's direct cast is not correctly rounded
+        values = to_numpy(array)
+        if self.decimals is not None and array.type == pa.float32():
+            rounded = values.round(self.decimals)
+            return np.where(rounded.astype(np.float32) == values, rounded, values)
+        return values

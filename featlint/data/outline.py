@@ -1,0 +1,112 @@
+"""Everything about each row but its features: side, target, weight, group and time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from featlint.config.schema import Config
+from featlint.core.errors import InputError
+from featlint.core.text import counted
+from featlint.data import split
+from featlint.data.arrays import Labels, from_texts
+from featlint.data.dataset import Array, Rows, Target
+from featlint.data.guesses import Guesses
+from featlint.data.split import TRAIN, Cells
+from featlint.data.target import code_classes, infer_task
+
+
+@dataclass(frozen=True)
+class Outline:
+    side: Array
+    y: Array
+    weight: Array | None
+    group: Array | None
+    time: Array | None
+
+    def __getitem__(self, index: slice | Array) -> Outline:
+        fields = (self.weight, self.group, self.time)
+        optional = (None if values is None else values[index] for values in fields)
+        return Outline(self.side[index], self.y[index], *optional)
+
+    def rows(self, x: Array) -> Rows:
+        y = self.y if self.y.dtype == np.float64 else self.y.astype(np.int64)
+        group = None if self.group is None else self.group.astype(np.int64)
+        return Rows(x, y, self.weight, group, self.time)
+
+
+def outline(
+    cells: Mapping[str, Cells], from_test_file: Array, config: Config, guesses: Guesses
+) -> tuple[Outline, Target, Sequence[str]]:
+    """The outline of every row, the target, and the groups' labels."""
+    settings = config.settings
+    known = _known(cells, config, guesses)
+    kept = slice(None) if known.all() else known
+    labelled = cells[settings.target]
+    task = infer_task(labelled.values[kept], labelled.levels, config, guesses)
+
+    name = split.needed(config)
+    by = None if name is None else Cells(cells[name].values[kept], cells[name].levels)
+    side = np.zeros(len(known), np.int8)
+    side[kept] = split.sides(config, by, from_test_file[kept], guesses)
+    train = side == TRAIN
+    if not train.any():
+        raise InputError("The split leaves no training rows.", config.where("split"))
+
+    target, y = Target(settings.target, task), labelled.values
+    if task != "regression":
+        y = y if known.all() else np.where(known, y, np.nan)
+        target, y = code_classes(y, train, labelled.levels, task, config, guesses)
+    weight = _weights(cells[settings.weight], side, config) if settings.weight else None
+    group, groups = _groups(cells[settings.group]) if settings.group else (None, ())
+    time = cells[settings.time].values if settings.time else None
+    return Outline(side, y, weight, group, time), target, groups
+
+
+def _known(cells: Mapping[str, Cells], config: Config, guesses: Guesses) -> Array:
+    """The rows that have a target, and a time if the split is by time."""
+    settings = config.settings
+    if settings.time and cells[settings.time].levels is not None:
+        raise InputError(
+            f"The time column `{settings.time}` must hold dates or numbers. "
+            "If they are dates, give their format under `read.dates`.",
+            config.where("time"),
+        )
+    known = np.ones(len(cells[settings.target].values), bool)
+    by_time = settings.time if settings.split.method == "time" else None
+    for key, name in (("target", settings.target), ("time", by_time)):
+        if name is not None:
+            gaps = known & np.isnan(cells[name].values)
+            known &= ~gaps
+            if not known.any():
+                raise InputError(f"The {key} `{name}` has no values.", config.where(key))
+            if gaps.any():
+                guesses.say(f"Left out {counted(int(gaps.sum()), 'row')} with no `{name}`.")
+    return known
+
+
+def _weights(cells: Cells, side: Array, config: Config) -> Array:
+    values, problem = cells.values, None
+    if cells.levels is not None:
+        problem = "holds text"
+    elif bad := np.count_nonzero(~(values >= 0) & (side > 0)):
+        problem = f"is missing or negative in {counted(int(bad), 'row')}"
+    elif not values[side == TRAIN].any():
+        problem = "is zero in every training row"
+    if problem:
+        message = f"The weight `{config.settings.weight}` {problem}. Weights are numbers from 0 up."
+        raise InputError(message, config.where("weight"))
+    return values
+
+
+def _groups(cells: Cells) -> tuple[Array, Sequence[str]]:
+    """Rows with no group have nothing in common, so each gets a code of its own."""
+    assert cells.levels is not None
+    alone = np.isnan(cells.values)
+    codes = np.nan_to_num(cells.values).astype(np.int32)
+    codes[alone] = len(cells.levels) + np.arange(alone.sum())
+    blanks = pa.repeat(from_texts([""])[0], int(alone.sum()))
+    return codes, Labels(pa.concat_arrays([cells.levels, blanks]))

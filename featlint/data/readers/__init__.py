@@ -1,0 +1,42 @@
+"""One reader for each format, chosen by the file's suffix."""
+
+import re
+
+from featlint.config.schema import Settings
+from featlint.core.errors import InputError
+from featlint.data.readers import delimited, others, parquet
+from featlint.data.readers.table import Table, reading
+from featlint.data.readers.text import COMPRESSED
+from featlint.data.source import PARQUET, File
+
+READERS = {
+    **dict.fromkeys(PARQUET, parquet.read),
+    **dict.fromkeys((".feather", ".arrow", ".ipc"), others.feather),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), others.json_lines),
+    **dict.fromkeys((".xlsx", ".xlsm"), others.workbook),
+}
+UNSUPPORTED = ".xls .xlsb .ods .pkl .pickle .joblib .npy .npz .h5 .orc .dta .sav .rds .db .sqlite"
+
+
+def read_file(file: File, settings: Settings) -> Table:
+    suffix = file.path.suffix.lower()
+    if suffix in COMPRESSED:
+        suffix = file.path.with_suffix("").suffix.lower()
+    if suffix in UNSUPPORTED.split():
+        raise InputError(
+            f"featlint does not read the format of `{file.shown}`. "
+            "Save it as Parquet, CSV, Feather, JSON Lines or xlsx."
+        )
+    with reading(file.shown):
+        with file.path.open("rb") as stream:
+            start = stream.read(4)
+        if not start:
+            raise InputError(f"`{file.shown}` is empty.")
+        reader = parquet.read if start == b"PAR1" else READERS.get(suffix, delimited.read)
+        return reader(file, settings)
+
+
+def unnamed(table: Table) -> list[str]:
+    """Columns that the table's writer added: a saved index, or what follows a last separator."""
+    blank = (name for name in table.types if re.fullmatch(r"Unnamed: \d+(\.\d+)?", name))
+    return [*table.index, *blank]

@@ -1,0 +1,165 @@
+"""CSV and its relatives. Every cell is read as text, and typed later from the whole column."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
+
+from featlint.config.schema import Settings
+from featlint.core.errors import InputError
+from featlint.data.readers.layout import filled, find_header, header_guess, names_target
+from featlint.data.readers.table import Block, Table, column_names, held, reading
+from featlint.data.readers.text import find_encoding, open_text, undecodable
+from featlint.data.source import File
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+BLOCK_CHARACTERS = 2**25
+HEAD_LINES = 60
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header: list[str]
+    header_line: int  # counting from 1
+    data_line: int
+    width: int  # of most rows
+    score: tuple[Any, ...]
+
+
+def read(file: File, settings: Settings) -> Table:
+    encoding, guesses = find_encoding(file, settings.read.encoding)
+    try:
+        with open_text(file, encoding) as stream:
+            lines = list(islice(stream, (settings.read.header_row or 0) + HEAD_LINES))
+    except UnicodeError:
+        raise undecodable(file) from None
+    given = settings.read.separator
+    if given is not None and len((given := given.replace("\\t", "\t")).encode()) != 1:
+        raise InputError("`read.separator` must be one ASCII character.")
+    layouts = (_layout(lines, separator, settings) for separator in given or SEPARATORS)
+    layout = max(layouts, key=lambda each: each.score)
+    if not filled(layout.header):
+        raise InputError(f"`{file.shown}` is empty.")
+    if not given and layout.separator != ",":
+        name = SEPARATORS[layout.separator]
+        guesses.append(f"Split the columns at {name}; `read.separator` overrides this.")
+    if layout.header_line > 1 and not settings.read.header_row:
+        guesses.append(header_guess(layout.header_line))
+    names = column_names(layout.header, file.shown)
+    stamp = file.path.stat().st_mtime_ns
+    lines_of = Lines(file, encoding, layout.separator, layout.data_line, tuple(names), stamp)
+    first = list(islice(lines_of(names), 2))
+    if len(first) == 1:
+        table = held(first[0](), file.shown)
+    else:
+        table = Table(file.shown, dict.fromkeys(names, pa.string()), [lines_of])
+    table.separator, table.guesses = layout.separator, guesses
+    return table
+
+
+def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
+    """How the first lines look when split at this separator, and how convincing that is."""
+    skip = (settings.read.header_row or 1) - 1
+    reader = csv.reader(lines[skip:], delimiter=separator, skipinitialspace=separator != " ")
+    rows, ends = [], [skip]
+    try:
+        for row in reader:
+            rows.append(row)
+            ends.append(skip + reader.line_num)
+    except csv.Error:  # a field past the module's size limit, as when the separator is wrong
+        pass
+    if not rows:
+        return Layout(separator, [], 1, 2, 0, ())
+    at = 0 if settings.read.header_row else find_header(rows, settings)
+    header, body = rows[at], [row for row in rows[at + 1 :] if filled(row)]
+    width, alike = (Counter(map(len, body)).most_common(1) or [(len(header), 0)])[0]
+    if width == len(header) + 1:
+        # Either each row ends in a separator, or R wrote row names and no header for them.
+        trailing = not any(row[-1].strip() for row in body if len(row) == width)
+        header = [*header, ""] if trailing else ["", *header]
+    while len(header) > width and not header[-1].strip():
+        header = header[:-1]
+    fits = width == len(header) > 1
+    score = (
+        names_target(header, settings),
+        fits,
+        alike,
+        len(header) > 1,
+        separator == "," and not fits,
+    )
+    return Layout(separator, header, ends[at] + 1, ends[at + 1] + 1, width, score)
+
+
+@dataclass(frozen=True)
+class Lines:
+    file: File
+    encoding: str
+    separator: str
+    start: int
+    names: tuple[str, ...]
+    stamp: int  # so that a rewritten file is another stream
+
+    def __call__(self, columns: Sequence[str]) -> Iterator[Block]:
+        line = self.start
+        with reading(self.file.shown), open_text(self.file, self.encoding) as stream:
+            try:
+                for _ in range(line - 1):
+                    stream.readline()
+                while text := stream.read(BLOCK_CHARACTERS):
+                    # End the block at a line end that is outside quotes.
+                    rest = [stream.readline()]
+                    quotes = text.count('"') + rest[0].count('"')
+                    while quotes % 2 and rest[-1] and len(rest) < 1000:
+                        rest.append(stream.readline())
+                        quotes += rest[-1].count('"')
+                    block = "".join([text, *rest]).encode()
+                    yield partial(self._parse, block, line, columns)
+                    line += block.count(b"\n")
+            except UnicodeError:
+                raise undecodable(self.file) from None
+
+    def _parse(self, block: bytes, line: int, columns: Sequence[str]) -> pa.Table:
+        ragged = []
+
+        def on_ragged(row: Any) -> str:
+            if not row.text.strip(f" \t\x1a{self.separator}"):
+                return "skip"
+            ragged.append(row)
+            return "error"
+
+        options = (
+            pa.csv.ReadOptions(
+                use_threads=False, block_size=len(block) + 1, column_names=self.names
+            ),
+            pa.csv.ParseOptions(
+                delimiter=self.separator, newlines_in_values=True, invalid_row_handler=on_ragged
+            ),
+            pa.csv.ConvertOptions(
+                column_types=dict.fromkeys(columns, pa.string()),
+                include_columns=columns,
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+        with reading(self.file.shown):
+            try:
+                return pa.csv.read_csv(pa.BufferReader(block), *options)
+            except pa.ArrowInvalid:
+                if not ragged:
+                    raise
+        row = ragged[0]
+        place = (b"\n" + block + b"\n").find(f"\n{row.text}\n".encode())
+        line += block.count(b"\n", 0, max(place, 0))
+        raise InputError(
+            f"Line {line} of `{self.file.shown}` has {row.actual_columns} fields, but the header "
+            f"has {row.expected_columns}. Mend that line, or set `read.separator` or "
+            "`read.header_row`."
+        )

@@ -1,0 +1,152 @@
+"""What every reader returns: names, types, and rows that can be read again in blocks."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from featlint.core.errors import InputError
+from featlint.core.text import listed
+from featlint.data.arrays import from_texts
+
+MOST_COLUMNS = 20_000
+BLOCK_CELLS, BLOCK_ROWS = 8_000_000, 1_000_000
+
+# Decoding waits for the call, so that a block can be skipped cheaply or decoded on another thread.
+Block = Callable[[], pa.Table]
+# Given column names, yields blocks in order. It pickles, and equal streams give equal blocks.
+Stream = Callable[[Sequence[str]], Iterator[Block]]
+
+
+@dataclass
+class Table:
+    shown: str
+    types: dict[str, pa.DataType]  # every column, in file order
+    streams: list[Stream]
+    index: Sequence[str] = ()  # columns that are a saved index
+    separator: str | None = None
+    guesses: list[str] = field(default_factory=list)
+
+
+def block_rows(columns: int) -> int:
+    return min(BLOCK_CELLS // max(columns, 1), BLOCK_ROWS)
+
+
+def column_names(cells: Sequence[object], shown: str) -> list[str]:
+    """Trimmed names; a blank one is named after its place, as pandas does."""
+    if len(cells) > MOST_COLUMNS:
+        raise InputError(
+            f"`{shown}` has {len(cells):,} columns, and featlint takes {MOST_COLUMNS:,} at most."
+        )
+    names = [str(cell).strip() or f"Unnamed: {at}" for at, cell in enumerate(cells)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(
+            f"`{shown}` has more than one column named {listed(repeated)}. Give each its own name."
+        )
+    return names
+
+
+def text_column(cells: Iterable[object]) -> pa.Array:
+    """Cells of mixed Python types as text, to be typed as a CSV's would be."""
+    return from_texts("" if cell is None else str(cell) for cell in cells)
+
+
+@contextmanager
+def reading(shown: str) -> Iterator[None]:
+    """Turn a library's complaint about a file into the user's error, without the file's path."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each format and codec has exceptions of its own
+        detail = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
+        detail = "" if "$" in shown else f" ({detail.rstrip('.')})"
+        message = f"Cannot read `{shown}`: it is damaged, or not what its suffix says{detail}."
+        raise InputError(message) from None
+
+
+class Held:
+    """A stream of one block that is already in memory."""
+
+    def __init__(self, rows: pa.Table) -> None:
+        self.rows = rows
+
+    def __call__(self, columns: Sequence[str]) -> Iterator[Block]:
+        yield lambda: self.rows.select(columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickling a slice would copy the whole table that it views.
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, self.rows.schema) as writer:
+            writer.write_table(self.rows)
+        return _unpack, (sink.getvalue(),)
+
+
+def _unpack(packed: pa.Buffer) -> Held:
+    return Held(pa.ipc.open_stream(packed).read_all())
+
+
+def held(rows: pa.Table, shown: str) -> Table:
+    rows = rows.rename_columns(column_names(rows.column_names, shown))
+    step = block_rows(rows.num_columns)
+    streams: list[Stream] = [Held(rows.slice(at, step)) for at in range(0, len(rows), step)]
+    return Table(shown, dict(zip(rows.column_names, rows.schema.types, strict=True)), streams)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The address of one block."""
+
+    stream: Stream
+    at: int
+    blocks: int  # in the stream
+
+    def read(self, columns: Sequence[str]) -> pa.Table:
+        if self.blocks == 1:
+            return next(self.stream(columns))()
+        key = (self.stream, tuple(columns))
+        with _lock:
+            cursor = _cursors[key] = _cursors.pop(key, None) or _Cursor()
+            if len(_cursors) > 2:
+                del _cursors[next(iter(_cursors))]
+        return cursor.advance(self, columns)()
+
+
+class _Cursor:
+    """Remembers its place in a stream, since a row group or a gzip file cannot be entered midway.
+
+    Without it, reading n blocks would decode n²/2 of them.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.blocks: Iterator[tuple[int, Block]] = iter(())
+        self.next: int | None = None
+        self.passed: dict[int, Block] = {}  # kept for threads that ask slightly out of order
+
+    def advance(self, piece: Piece, columns: Sequence[str]) -> Block:
+        with self.lock:
+            if piece.at in self.passed:
+                return self.passed.pop(piece.at)
+            if self.next is None or self.next > piece.at:
+                self.blocks, self.passed = enumerate(piece.stream(columns)), {}
+            self.next = None
+            for at, block in self.blocks:
+                if at == piece.at:
+                    if at + 1 < piece.blocks:
+                        self.next = at + 1
+                    else:
+                        self.blocks = iter(())
+                    return block
+                self.passed = {**dict(list(self.passed.items())[-2:]), at: block}
+            raise InputError("The data changed while it was being read. Run featlint again.")
+
+
+_lock = threading.Lock()
+_cursors: dict[Hashable, _Cursor] = {}

@@ -1,0 +1,56 @@
+"""What each column is for. The hook calls this, so it imports no numeric library."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from featlint.config.schema import Config, Settings
+from featlint.core.errors import InputError, suggestion
+from featlint.core.text import listed
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Only `*` and `?` are wild, because brackets are common in names: `Torque [Nm]`."""
+    return any(fnmatchcase(name, pattern.replace("[", "[[]")) for pattern in patterns)
+
+
+def roles(settings: Settings) -> dict[tuple[str, ...], str]:
+    """The columns that describe a row and are not features, by the key that names each."""
+    split = settings.split
+    named: dict[tuple[str, ...], str | None] = {
+        ("target",): settings.target,
+        ("time",): settings.time,
+        ("group",): settings.group,
+        ("weight",): settings.weight,
+        ("split", "column"): split.column if split.method == "column" else None,
+    }
+    return {key: name for key, name in named.items() if name is not None}
+
+
+def candidates(header: Sequence[str], settings: Settings) -> list[str]:
+    taken = set(roles(settings).values())
+    barred = [*settings.exclude, *settings.unavailable]
+    return [name for name in header if name not in taken and not matches(name, barred)]
+
+
+def check_names(header: Sequence[str], config: Config) -> None:
+    """Refuse a config that names a column which the table lacks."""
+    settings, known = config.settings, set(header)
+    for key, name in _named(settings):
+        if name not in known:
+            hint = suggestion(name, header) or f" Its columns are {listed(header, 12)}."
+            message = f"`{key[0]}` names `{name}`, which is not a column of the data.{hint}"
+            raise InputError(message, config.where(*key))
+    if settings.target in (settings.features or ()):
+        message = f"`{settings.target}` is the target, so it cannot be one of the `features`."
+        raise InputError(message, config.where("features", settings.target))
+
+
+def _named(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    yield from roles(settings).items()
+    yield from ((("features", name), name) for name in settings.features or ())
+    yield from ((("read", "dates", name), name) for name in settings.read.dates)
+    yield from ((("read", "numbers"), name) for name in settings.read.numbers)
+    yield from ((("categorical", at), name) for at, name in enumerate(settings.categorical))
+    for key, patterns in (("exclude", settings.exclude), ("unavailable", settings.unavailable)):
+        # A pattern may guard against columns that do not exist yet.
+        yield from (((key, at), name) for at, name in enumerate(patterns) if not {*"*?"} & {*name})

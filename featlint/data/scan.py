@@ -1,0 +1,111 @@
+"""The two passes over the data: one to learn about every row, one to fetch the sample."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featlint.config.schema import Settings
+from featlint.core.runner import Runner
+from featlint.data.arrays import among, from_numpy, from_texts, where, whole
+from featlint.data.cells import Coder, gap_labels, storage, used_labels
+from featlint.data.dataset import Array
+from featlint.data.guesses import Guesses
+from featlint.data.readers.table import Block, Piece, Table
+from featlint.data.roles import roles
+from featlint.data.survey import Survey, of_storage, survey
+
+MOST_LEVELS = 10_000  # beyond this, levels that the sample lacks share one code
+MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
+
+
+@dataclass
+class Scan:
+    surveys: dict[str, Survey]
+    roles: dict[str, list[pa.Array]]  # the whole of each role column, block by block
+    pieces: list[Piece] = field(default_factory=list)
+    starts: list[int] = field(default_factory=lambda: [0])  # of the pieces, and then the end
+    table_ends: list[int] = field(default_factory=list)
+
+
+def scan(tables: Sequence[Table], names: Sequence[str], settings: Settings, runner: Runner) -> Scan:
+    """Read the role columns, and any column whose type its storage does not settle."""
+    found = Scan({}, {name: [] for name in roles(settings).values()})
+    unsure = []
+    for name in dict.fromkeys([*found.roles, *names]):
+        stored = {storage(table.types[name]) for table in tables} - {"empty"} or {"empty"}
+        if len(stored) > 1 or "text" in stored or name in settings.read.dates:
+            unsure.append(name)
+        else:
+            found.surveys[name] = of_storage(stored.pop())
+    columns = list(dict.fromkeys([*found.roles, *unsure]))
+
+    def look(block: Block) -> tuple[dict[str, Survey], dict[str, pa.Array]]:
+        rows = block()
+        surveys = {name: survey(rows[name], name, settings) for name in unsure}
+        return surveys, {name: whole(rows[name]) for name in found.roles}
+
+    for table in tables:
+        for stream in table.streams:
+            count = 0
+            for blocks in _windows(stream(columns), min(runner.jobs, MOST_BLOCKS_AT_ONCE)):
+                for surveys, cells in runner.each(look, blocks):
+                    for name, more in surveys.items():
+                        earlier = found.surveys.get(name)
+                        found.surveys[name] = earlier + more if earlier else more
+                    for name, array in cells.items():
+                        found.roles[name].append(array)
+                    found.starts.append(found.starts[-1] + len(cells[settings.target]))
+                count += len(blocks)
+            found.pieces += [Piece(stream, at, count) for at in range(count)]
+        found.table_ends.append(found.starts[-1])
+    return found
+
+
+def _windows(blocks: Iterator[Block], size: int) -> Iterator[list[Block]]:
+    while window := list(islice(blocks, size)):
+        yield window
+
+
+@dataclass(frozen=True)
+class Fetched:
+    rows: list[pa.Table]  # for each side, the sampled rows of one block
+    labels: dict[str, pa.Array]  # of all of its rows, for columns that have few
+
+
+def fetch(
+    found: Scan,
+    coders: Mapping[str, Coder],
+    samples: Sequence[Array],
+    sampled: bool,
+    runner: Runner,
+) -> list[Fetched]:
+    categories = [name for name, coder in coders.items() if coder.kind == "category" and sampled]
+
+    def one(at: int) -> Fetched:
+        start, end = found.starts[at : at + 2]
+        block = found.pieces[at].read(list(coders))
+        parts = [rows[slice(*np.searchsorted(rows, [start, end]))] - start for rows in samples]
+        labels = {
+            name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 1]) for name in categories
+        }
+        return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)
+
+    return Runner(min(runner.jobs, MOST_BLOCKS_AT_ONCE)).each(one, range(len(found.pieces)))
+
+
+def with_levels(
+    coder: Coder, arrays: Sequence[pa.Array], others: Sequence[pa.Array], guesses: Guesses
+) -> Coder:
+    """The coder, with the levels of `arrays` in order, and then the `others` if they are few."""
+    texts = pc.unique(pa.chunked_array([from_texts([]), *map(used_labels, arrays)]))
+    complete = pc.unique(pa.chunked_array([texts, *others]))
+    gaps = gap_labels(complete, coder.missing)
+    if len(complete) - len(gaps) <= MOST_LEVELS:
+        texts = complete
+    if coder.missing is None:
+        guesses.gap_words.update(filter(None, gaps))
+    return replace(coder, levels=where(texts, ~among(texts, gaps)), gaps=("", *gaps))

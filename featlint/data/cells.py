@@ -66,6 +66,11 @@ def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     return matching(texts, VALUE_GAPS) if missing is None else among(texts, ["", *missing])
 
 
+def has_text(column: pa.ChunkedArray) -> Array:
+    codes, texts = labels(column)
+    return ~among(texts, [""])[codes]
+
+
 def used_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """The distinct texts, in order of first appearance."""
     codes, texts = labels(column)

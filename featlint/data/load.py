@@ -42,6 +42,8 @@ def load(
     found = scan(tables, names, settings, runner)
     if not found.table_ends[len(data) - 1]:
         raise InputError(f"`{data[0].shown}` has a header but no rows.", config.where("data"))
+    for repair, line in (each for table in tables for each in sorted(table.mended.items())):
+        guesses.say(repair.format(line))
     decider = Decider(found.surveys, config, data[0].separator, guesses)
     from_test_file = np.zeros(found.starts[-1], bool)
     from_test_file[found.table_ends[len(data) - 1] :] = True

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from featlint.config.schema import Settings
 from featlint.core.runner import Runner
 from featlint.data.arrays import among, from_numpy, from_texts, where, whole
-from featlint.data.cells import Coder, gap_labels, storage, used_labels
+from featlint.data.cells import Coder, gap_labels, has_text, storage, used_labels
 from featlint.data.dataset import Array
 from featlint.data.guesses import Guesses
 from featlint.data.readers.table import Block, Piece, Table
@@ -45,7 +45,11 @@ def scan(tables: Sequence[Table], names: Sequence[str], settings: Settings, runn
 
     def look(block: Block) -> tuple[dict[str, Survey], dict[str, pa.Array]]:
         rows = block()
-        surveys = {name: survey(rows[name], name, settings) for name in unsure}
+        # Totals and footnotes have no target, and must not decide a column's type.
+        labelled = rows.select(unsure)
+        if unsure and not (known := has_text(rows[settings.target])).all():
+            labelled = labelled.take(from_numpy(np.flatnonzero(known)))
+        surveys = {name: survey(labelled[name], name, settings) for name in unsure}
         return surveys, {name: whole(rows[name]) for name in found.roles}
 
     for table in tables:

@@ -2,24 +2,21 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.csv
 
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
 from featlint.data.readers.layout import filled, find_header, header_guess, names_target
-from featlint.data.readers.table import Block, Table, column_names, held, reading
+from featlint.data.readers.lines import Lines, split_fields
+from featlint.data.readers.table import Table, column_names, held
 from featlint.data.readers.text import find_encoding, open_text, undecodable
 from featlint.data.source import File
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-BLOCK_CHARACTERS = 2**25
 HEAD_LINES = 60
 
 
@@ -60,14 +57,14 @@ def read(file: File, settings: Settings) -> Table:
         table = held(first[0](), file.shown)
     else:
         table = Table(file.shown, dict.fromkeys(names, pa.string()), [lines_of])
-    table.separator, table.guesses = layout.separator, guesses
+    table.separator, table.guesses, table.mended = layout.separator, guesses, lines_of.mended
     return table
 
 
 def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
     """How the first lines look when split at this separator, and how convincing that is."""
     skip = (settings.read.header_row or 1) - 1
-    reader = csv.reader(lines[skip:], delimiter=separator, skipinitialspace=separator != " ")
+    reader = split_fields(lines[skip:], separator)
     rows, ends = [], [skip]
     try:
         for row in reader:
@@ -84,9 +81,7 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
         # Either each row ends in a separator, or R wrote row names and no header for them.
         trailing = not any(row[-1].strip() for row in body if len(row) == width)
         header = [*header, ""] if trailing else ["", *header]
-    while len(header) > width and not header[-1].strip():
-        header = header[:-1]
-    fits = width == len(header) > 1
+    fits = len(header) >= width > 1
     score = (
         names_target(header, settings),
         fits,
@@ -95,71 +90,3 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
         separator == "," and not fits,
     )
     return Layout(separator, header, ends[at] + 1, ends[at + 1] + 1, width, score)
-
-
-@dataclass(frozen=True)
-class Lines:
-    file: File
-    encoding: str
-    separator: str
-    start: int
-    names: tuple[str, ...]
-    stamp: int  # so that a rewritten file is another stream
-
-    def __call__(self, columns: Sequence[str]) -> Iterator[Block]:
-        line = self.start
-        with reading(self.file.shown), open_text(self.file, self.encoding) as stream:
-            try:
-                for _ in range(line - 1):
-                    stream.readline()
-                while text := stream.read(BLOCK_CHARACTERS):
-                    # End the block at a line end that is outside quotes.
-                    rest = [stream.readline()]
-                    quotes = text.count('"') + rest[0].count('"')
-                    while quotes % 2 and rest[-1] and len(rest) < 1000:
-                        rest.append(stream.readline())
-                        quotes += rest[-1].count('"')
-                    block = "".join([text, *rest]).encode()
-                    yield partial(self._parse, block, line, columns)
-                    line += block.count(b"\n")
-            except UnicodeError:
-                raise undecodable(self.file) from None
-
-    def _parse(self, block: bytes, line: int, columns: Sequence[str]) -> pa.Table:
-        ragged = []
-
-        def on_ragged(row: Any) -> str:
-            if not row.text.strip(f" \t\x1a{self.separator}"):
-                return "skip"
-            ragged.append(row)
-            return "error"
-
-        options = (
-            pa.csv.ReadOptions(
-                use_threads=False, block_size=len(block) + 1, column_names=self.names
-            ),
-            pa.csv.ParseOptions(
-                delimiter=self.separator, newlines_in_values=True, invalid_row_handler=on_ragged
-            ),
-            pa.csv.ConvertOptions(
-                column_types=dict.fromkeys(columns, pa.string()),
-                include_columns=columns,
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-        with reading(self.file.shown):
-            try:
-                return pa.csv.read_csv(pa.BufferReader(block), *options)
-            except pa.ArrowInvalid:
-                if not ragged:
-                    raise
-        row = ragged[0]
-        place = (b"\n" + block + b"\n").find(f"\n{row.text}\n".encode())
-        line += block.count(b"\n", 0, max(place, 0))
-        raise InputError(
-            f"Line {line} of `{self.file.shown}` has {row.actual_columns} fields, but the header "
-            f"has {row.expected_columns}. Mend that line, or set `read.separator` or "
-            "`read.header_row`."
-        )

@@ -32,6 +32,8 @@ class Table:
     index: Sequence[str] = ()  # columns that are a saved index
     separator: str | None = None
     guesses: list[str] = field(default_factory=list)
+    # Filled in as the rows are read: a sentence for each kind of repair, and its first line.
+    mended: dict[str, int] = field(default_factory=dict)
 
 
 def block_rows(columns: int) -> int:

@@ -1,0 +1,57 @@
+"""Which charts share a row."""
+
+from featlint.core.charts import Bars, Chart, Curve, Grid, Swarm, Timeline
+from featlint.output.report import heatmap, plots
+from featlint.output.report.frame import Plot
+from featlint.output.report.phrases import plain, width
+
+OVERVIEW = ("permutation", "shap", "association", "dependence", "interactions")
+
+
+def arranged(charts: list[Chart], *, open_end: bool = False) -> list[list[Plot]]:
+    """Rows of one wide chart or two narrow ones.
+
+    A narrow chart without a neighbour is widened, unless it comes last and the caller has
+    something to put beside it (`open_end`).
+    """
+    rows: list[list[Chart]] = []
+    for chart in charts:
+        if rows and len(rows[-1]) == 1 and not (_needs_room(chart) or _needs_room(rows[-1][0])):
+            rows[-1].append(chart)
+        else:
+            rows.append([chart])
+
+    def is_wide(row: list[Chart]) -> bool:
+        return len(row) == 1 and (_needs_room(row[0]) or not (open_end and row is rows[-1]))
+
+    return [[_plot(chart, is_wide(row)) for chart in row] for row in rows]
+
+
+def overview(charts: dict[str, list[Chart]]) -> list[list[Plot]]:
+    keys = [*OVERVIEW, *(key for key in charts if key not in OVERVIEW)]
+    return arranged([chart for key in keys for chart in charts.get(key, [])])
+
+
+def _needs_room(chart: Chart) -> bool:
+    match chart:
+        case Bars():
+            longest = max((width(plain(bar.label)) for bar in chart.bars), default=0)
+            return len(chart.bars) > 10 or longest > 22
+        case Swarm():
+            return len(chart.rows) > 10
+        case Grid():
+            return len(chart.columns) > 8
+    return isinstance(chart, Timeline)
+
+
+def _plot(chart: Chart, wide: bool) -> Plot:
+    match chart:
+        case Bars():
+            return plots.bars(chart, wide)
+        case Curve():
+            return plots.curve(chart, wide)
+        case Grid():
+            return heatmap.grid(chart, wide)
+        case Timeline():
+            return plots.timeline(chart, wide)
+    return plots.swarm(chart, wide)

@@ -47,8 +47,8 @@ def from_texts(texts: Iterable[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
-def where(array: pa.Array, keep: Array) -> pa.Array:
-    return array.take(from_numpy(np.flatnonzero(keep)))
+def where(array: pa.Array, keep: Array, most: int | None = None) -> pa.Array:
+    return array.take(from_numpy(np.flatnonzero(keep)[:most]))
 
 
 def matching(texts: pa.Array, pattern: str) -> Array:

@@ -10,7 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featlint.core.result import Kind
-from featlint.data.arrays import among, from_numpy, from_texts, matching, to_numpy, where, whole
+from featlint.data.arrays import (
+    among,
+    from_numpy,
+    from_texts,
+    matching,
+    to_mask,
+    to_numpy,
+    where,
+    whole,
+)
 from featlint.data.dataset import Array
 from featlint.data.dates import parse_dates, stored_days
 from featlint.data.numbers import decimals_of, parse_numbers, parse_plain, parse_truths
@@ -47,23 +56,49 @@ def storage(type: pa.DataType) -> Storage:
     return "number" if any(f(type) for f in (*numeric, is_a.is_duration, is_a.is_time)) else "other"
 
 
+def as_text(array: pa.Array) -> pa.Array:
+    """In a type that every text kernel takes."""
+    if pa.types.is_dictionary(array.type):
+        return array.dictionary.cast(pa.large_string()).take(array.indices)
+    return array if pa.types.is_string(array.type) else array.cast(pa.large_string())
+
+
 def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each cell's index into a list of trimmed texts, and that list. A gap is the empty text."""
     array = whole(column)
     if pa.types.is_null(array.type):
         return np.zeros(len(array), np.int32), from_texts([""])
     if not pa.types.is_dictionary(array.type):
-        array = array.dictionary_encode()
+        array = (array if pa.types.is_integer(array.type) else as_text(array)).dictionary_encode()
     found = array.dictionary.cast(pa.large_string())
-    texts = pa.concat_arrays([pc.utf8_trim_whitespace(found), from_texts([""])])
-    if texts.null_count:
-        texts = pc.fill_null(texts, texts[-1])
+    # One spelling for each accent, space and wide character.
+    found = pc.utf8_trim_whitespace(pc.utf8_normalize(found, "NFKC"))
+    texts = pa.concat_arrays([found, from_texts([""])])
     return to_numpy(array.indices, np.int32, len(found)), texts
 
 
 def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     """Which texts stand for no value in a column of numbers or dates."""
     return matching(texts, VALUE_GAPS) if missing is None else among(texts, ["", *missing])
+
+
+def quick_numbers(
+    texts: pa.Array, decimal: str, missing: Sequence[str] | None
+) -> tuple[Array, set[str]] | None:
+    """The values and the gap words, if the rest is bare numbers. This spares most columns a regex."""
+    if decimal == "." and (values := parse_plain(texts)) is not None:
+        return values, set()
+    if decimal == ",":
+        if to_mask(pc.match_substring(texts, ".")).any():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    texts = pc.ascii_trim_whitespace(texts)
+    gaps = among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+    if (rest := parse_plain(where(texts, ~gaps))) is None:
+        return None
+    values = np.full(len(texts), np.nan)
+    values[~gaps] = rest
+    return values, set(pc.unique(where(texts, gaps)).to_pylist()) - {""}
 
 
 def has_text(column: pa.ChunkedArray) -> Array:
@@ -94,8 +129,9 @@ class Coder:
     """Turns any slice of one column into float64, always in the same way."""
 
     kind: Kind
-    parse: Parser | None = None  # for text; None reads plain numbers
+    parse: Parser | None = None  # for text
     missing: Sequence[str] | None = None
+    decimal: str | None = None  # if text can take the quick way
     levels: pa.Array | None = None
     gaps: Sequence[str] = ()  # the labels that are not levels
     decimals: int | None = None  # undoes the error of float32
@@ -126,8 +162,8 @@ class Coder:
         return np.where(among(texts, self.gaps), np.nan, known)[codes]
 
     def _parsed(self, array: pa.Array) -> Array:
-        if self.parse is None and (values := parse_plain(array)) is not None:
-            return values
+        if self.decimal and (quick := quick_numbers(as_text(array), self.decimal, self.missing)):
+            return quick[0]
         codes, texts = labels(array)
         values = (self.parse or parse_numbers)(texts)
         return np.where(is_gap(texts, self.missing), np.nan, values)[codes]

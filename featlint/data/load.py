@@ -14,6 +14,7 @@ from featlint.core.text import listed
 from featlint.data import matrix, sample, source, split
 from featlint.data.cells import Coder, storage
 from featlint.data.dataset import Column, Dataset, Partition, Rows
+from featlint.data.decide import Decider
 from featlint.data.guesses import Guesses
 from featlint.data.outline import Outline, outline
 from featlint.data.partition import Slice, Whole
@@ -22,7 +23,6 @@ from featlint.data.readers.table import Table
 from featlint.data.roles import candidates, check_names, roles
 from featlint.data.sample import Sample
 from featlint.data.scan import Scan, fetch, scan, with_levels
-from featlint.data.survey import Decider
 
 
 def load(

@@ -35,7 +35,7 @@ def candidates(header: Sequence[str], settings: Settings) -> list[str]:
 def check_names(header: Sequence[str], config: Config) -> None:
     """Refuse a config that names a column which the table lacks."""
     settings, known = config.settings, set(header)
-    for key, name in _named(settings):
+    for key, name in named_columns(settings):
         if name not in known:
             hint = suggestion(name, header) or f" Its columns are {listed(header, 12)}."
             message = f"`{key[0]}` names `{name}`, which is not a column of the data.{hint}"
@@ -45,7 +45,7 @@ def check_names(header: Sequence[str], config: Config) -> None:
         raise InputError(message, config.where("features", settings.target))
 
 
-def _named(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], str]]:
+def named_columns(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], str]]:
     yield from roles(settings).items()
     yield from ((("features", name), name) for name in settings.features or ())
     yield from ((("read", "dates", name), name) for name in settings.read.dates)

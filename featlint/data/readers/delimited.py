@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
-from featlint.data.readers.layout import filled, find_header, header_guess, names_target
+from featlint.data.readers.layout import filled, find_header, header_guess, names_target, trimmed
 from featlint.data.readers.lines import Lines, split_fields
 from featlint.data.readers.table import Table, column_names, held
 from featlint.data.readers.text import find_encoding, open_text, undecodable
@@ -49,7 +49,7 @@ def read(file: File, settings: Settings) -> Table:
         guesses.append(f"Split the columns at {name}; `read.separator` overrides this.")
     if layout.header_line > 1 and not settings.read.header_row:
         guesses.append(header_guess(layout.header_line))
-    names = column_names(layout.header, file.shown)
+    names = column_names(trimmed(layout.header, settings), file.shown)
     stamp = file.path.stat().st_mtime_ns
     lines_of = Lines(file, encoding, layout.separator, layout.data_line, tuple(names), stamp)
     first = list(islice(lines_of(names), 2))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from featlint.config.schema import Settings
+from featlint.data.roles import named_columns
 
 
 def filled(row: Sequence[str]) -> int:
@@ -10,15 +11,24 @@ def filled(row: Sequence[str]) -> int:
 
 
 def names_target(row: Sequence[str], settings: Settings) -> bool:
-    return settings.target in map(str.strip, row)
+    return settings.target.strip() in map(str.strip, row)
+
+
+def trimmed(header: Sequence[str], settings: Settings) -> list[str]:
+    """Names without stray spaces, unless the config spells them with those."""
+    spelt = {name.strip(): name for _, name in named_columns(settings)}
+    return [spelt.get(cell.strip(), cell.strip()) for cell in header]
 
 
 def find_header(rows: Sequence[Sequence[str]], settings: Settings) -> int:
     """The first row that is about as full as the data; of such rows, one that names the target."""
     counts = [filled(row) for row in rows]
     usual = sorted(filter(None, counts))
-    least = 0.7 * usual[len(usual) // 2] if usual else 0
-    full = [at for at, count in enumerate(counts) if count > least or count + 1 == least / 0.7 > 2]
+    median = usual[len(usual) // 2] if usual else 0
+    # A saved index leaves one name blank.
+    full = [
+        at for at, count in enumerate(counts) if count > 0.7 * median or count == median - 1 > 1
+    ]
     # A title such as "Target: churn" may name it too, so the fullest of them wins.
     named = [at for at in full[:10] if names_target(rows[at], settings)]
     return max(named, key=counts.__getitem__) if named else next(iter(full), 0)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError, suggestion
 from featlint.data.readers.frames import cell_column
-from featlint.data.readers.layout import find_header, header_guess, names_target
+from featlint.data.readers.layout import find_header, header_guess, names_target, trimmed
 from featlint.data.readers.parquet import saved_index
 from featlint.data.readers.table import Table, column_names, held, text_column
 from featlint.data.readers.text import find_encoding, open_text
@@ -69,7 +69,7 @@ def workbook(file: File, settings: Settings) -> Table:
     width = max(map(len, rows[at:]), default=0)
     padded = [row + [""] * (width - len(row)) for row in rows[at:]]
     columns = [cells for cells in zip(*padded, strict=True) if any(cells)]
-    names = column_names([cells[0] for cells in columns], file.shown)
+    names = column_names(trimmed([cells[0] for cells in columns], settings), file.shown)
     table = held(pa.Table.from_arrays([text_column(c[1:]) for c in columns], names), file.shown)
     table.guesses = guesses
     return table

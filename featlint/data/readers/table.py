@@ -41,12 +41,12 @@ def block_rows(columns: int) -> int:
 
 
 def column_names(cells: Sequence[object], shown: str) -> list[str]:
-    """Trimmed names; a blank one is named after its place, as pandas does."""
+    """A column with a blank name is named after its place, as pandas does."""
     if len(cells) > MOST_COLUMNS:
         raise InputError(
             f"`{shown}` has {len(cells):,} columns, and featlint takes {MOST_COLUMNS:,} at most."
         )
-    names = [str(cell).strip() or f"Unnamed: {at}" for at, cell in enumerate(cells)]
+    names = [str(cell) if str(cell).strip() else f"Unnamed: {at}" for at, cell in enumerate(cells)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             f"`{shown}` has more than one column named {listed(repeated)}. Give each its own name."

@@ -47,6 +47,18 @@ def from_texts(texts: Iterable[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
+def leading_bytes(texts: pa.Array) -> tuple[Array, Array]:
+    """The first two bytes of each text, or zeros if it is shorter."""
+    _, offsets, content = texts.buffers()
+    if not content:
+        return np.zeros(len(texts), np.uint8), np.zeros(len(texts), np.uint8)
+    edges: Array = np.frombuffer(offsets, np.int32 if pa.types.is_string(texts.type) else np.int64)
+    edges = edges[texts.offset : texts.offset + len(texts) + 1]
+    data, long = np.frombuffer(content, np.uint8), np.diff(edges) > 1
+    first, second = (data.take(edges[:-1] + at, mode="clip") * long for at in (0, 1))
+    return first, second
+
+
 def where(array: pa.Array, keep: Array, most: int | None = None) -> pa.Array:
     return array.take(from_numpy(np.flatnonzero(keep)[:most]))
 

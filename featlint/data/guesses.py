@@ -8,8 +8,8 @@ class Guesses:
         self.gap_words: set[str] = set()
         self._columns: dict[str, list[str]] = {}
 
-    def say(self, sentence: str) -> None:
-        self._columns.setdefault(sentence, [])
+    def say(self, *sentences: str) -> None:
+        self._columns |= {sentence: [] for sentence in sentences}
 
     def about(self, column: str, template: str) -> None:
         """The same guess about many columns makes one sentence; `{}` stands for their names."""

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from featlint.data.arrays import whole
-from featlint.data.cells import Coder
 from featlint.data.dataset import Array, Column
-from featlint.data.dates import MICROSECONDS_A_DAY
 from featlint.data.guesses import Guesses
 from featlint.data.scan import Fetched, with_levels
+from featlint.data.values.cells import Coder
+from featlint.data.values.dates import MICROSECONDS_A_DAY
 
 if TYPE_CHECKING:
     import pandas as pd

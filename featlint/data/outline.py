@@ -15,8 +15,12 @@ from featlint.data import split
 from featlint.data.arrays import Labels, from_texts
 from featlint.data.dataset import Array, Rows, Target
 from featlint.data.guesses import Guesses
+from featlint.data.roles import roles
+from featlint.data.scan import with_levels
 from featlint.data.split import TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
+from featlint.data.values.cells import Coder, joined
+from featlint.data.values.decide import Decider
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,32 @@ class Outline:
         return Rows(x, y, self.weight, group, self.time)
 
 
+def role_cells(role: str, arrays: list[pa.Array], decider: Decider, guesses: Guesses) -> Cells:
+    """A role's column over all rows. Groups are labels, as a long id loses digits as a float."""
+    settings = decider.config.settings
+    coder = Coder("category", missing=settings.read.missing)
+    if role not in ("group", "split"):
+        coder = decider.coder(roles(settings)[role])
+    if coder.kind == "category":
+        arrays = [joined(arrays)]
+        coder = with_levels(coder, arrays, [], guesses)
+    else:
+        coder = coder.fitted([array[:10_000] for array in arrays[:10]])
+    return Cells(np.concatenate([coder(array) for array in arrays]), coder.levels)
+
+
 def outline(
     cells: Mapping[str, Cells], from_test_file: Array, config: Config, guesses: Guesses
 ) -> tuple[Outline, Target, Sequence[str]]:
-    """The outline of every row, the target, and the groups' labels."""
+    """From each role's cells: the outline of every row, the target, and the groups' labels."""
     settings = config.settings
     known = _known(cells, config, guesses)
     kept = slice(None) if known.all() else known
-    labelled = cells[settings.target]
+    labelled = cells["target"]
     task = infer_task(labelled.values[kept], labelled.levels, config, guesses)
 
-    name = split.needed(config)
-    by = None if name is None else Cells(cells[name].values[kept], cells[name].levels)
     side = np.zeros(len(known), np.int8)
-    side[kept] = split.sides(config, by, from_test_file[kept], guesses)
+    side[kept] = split.sides(config, cells, kept, from_test_file, guesses)
     train = side == TRAIN
     if not train.any():
         raise InputError("The split leaves no training rows.", config.where("split"))
@@ -60,26 +76,26 @@ def outline(
     if task != "regression":
         y = y if known.all() else np.where(known, y, np.nan)
         target, y = code_classes(y, train, labelled.levels, task, config, guesses)
-    weight = _weights(cells[settings.weight], side, config) if settings.weight else None
-    group, groups = _groups(cells[settings.group]) if settings.group else (None, ())
-    time = cells[settings.time].values if settings.time else None
+    weight = _weights(cells["weight"], side, config) if settings.weight else None
+    group, groups = _groups(cells["group"]) if settings.group else (None, ())
+    time = cells["time"].values if settings.time else None
     return Outline(side, y, weight, group, time), target, groups
 
 
 def _known(cells: Mapping[str, Cells], config: Config, guesses: Guesses) -> Array:
     """The rows that have a target, and a time if the split is by time."""
     settings = config.settings
-    if settings.time and cells[settings.time].levels is not None:
+    if settings.time and cells["time"].levels is not None:
         raise InputError(
             f"The time column `{settings.time}` must hold dates or numbers. "
             "If they are dates, give their format under `read.dates`.",
             config.where("time"),
         )
-    known = np.ones(len(cells[settings.target].values), bool)
+    known = np.ones(len(cells["target"].values), bool)
     by_time = settings.time if settings.split.method == "time" else None
     for key, name in (("target", settings.target), ("time", by_time)):
         if name is not None:
-            gaps = known & np.isnan(cells[name].values)
+            gaps = known & np.isnan(cells[key].values)
             known &= ~gaps
             if not known.any():
                 raise InputError(f"The {key} `{name}` has no values.", config.where(key))

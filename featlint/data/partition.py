@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from featlint.data.cells import Coder
 from featlint.data.dataset import Rows
 from featlint.data.outline import Outline
 from featlint.data.readers.table import Piece
 from featlint.data.split import TEST, TRAIN
+from featlint.data.values.cells import Coder
 
 
 @dataclass(frozen=True)

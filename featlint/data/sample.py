@@ -30,7 +30,7 @@ def draw(rows: Array, most: int, seed: int, classes: Array | None, group: Array 
     random = np.random.default_rng(seed)
     y = np.zeros(len(rows), np.int8) if classes is None else classes[rows]
     counts = np.array([np.count_nonzero(y == code) for code in range(y.max() + 1)])
-    floor = int(RARE_SHARE * most / max(np.count_nonzero(counts) - 1, 1))
+    floor = int(RARE_SHARE * most / max(int(np.count_nonzero(counts)) - 1, 1))
     rare = (counts > 0) & (counts * (most / len(rows)) < floor)
     chosen = np.zeros(len(rows), bool)
     for code in np.flatnonzero(rare):

@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from featlint.config.schema import Settings
 from featlint.core.runner import Runner
 from featlint.data.arrays import among, from_numpy, from_texts, where, whole
-from featlint.data.cells import Coder, gap_labels, has_text, storage, used_labels
 from featlint.data.dataset import Array
 from featlint.data.guesses import Guesses
 from featlint.data.readers.table import Block, Piece, Table
 from featlint.data.roles import roles
-from featlint.data.survey import Survey, of_storage, survey
+from featlint.data.values.cells import Coder, gap_labels, has_text, storage, used_labels
+from featlint.data.values.survey import Survey, of_storage, survey
 
 MOST_LEVELS = 10_000  # beyond this, levels that the sample lacks share one code
 MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
@@ -94,7 +94,7 @@ def fetch(
         block = found.pieces[at].read(list(coders))
         parts = [rows[slice(*np.searchsorted(rows, [start, end]))] - start for rows in samples]
         labels = {
-            name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 1]) for name in categories
+            name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 100]) for name in categories
         }
         return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)
 
@@ -112,4 +112,4 @@ def with_levels(
         texts = complete
     if coder.missing is None:
         guesses.gap_words.update(filter(None, gaps))
-    return replace(coder, levels=where(texts, ~among(texts, gaps)), gaps=("", *gaps))
+    return replace(coder, levels=where(texts, ~among(texts, gaps)))

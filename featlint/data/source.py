@@ -75,15 +75,14 @@ def _locate(config: Config, text: str, *key: str) -> list[File]:
 def _expand(path: Path, text: str) -> list[File]:
     if path.is_file():
         return [File(path, text)]
-    if path.is_dir():
-        root = path
-        paths = [found for found in path.rglob("*") if found.suffix.lower() in (*PARQUET, "")]
-    elif glob.has_magic(text):
-        # The config's own folder may have brackets in its name.
-        root = next(parent for parent in path.parents if parent.is_dir())
-        paths = list(root.glob(str(path.relative_to(root))))
+    root = next(place for place in (path, *path.parents) if place.is_dir())
+    if root == path:
+        every = list(path.rglob("*"))
+        paths = [each for each in every if each.suffix.lower() in PARQUET]
+        paths = paths or [each for each in every if not each.suffix]  # as Hive and Athena write
     else:
-        return []
+        names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+        paths = [root / name for name in names if not name.endswith(".dvc")]
     found = []
     for each in sorted(paths):
         parts = each.relative_to(root).parts

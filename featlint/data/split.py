@@ -1,6 +1,7 @@
 """Puts each row in training, in test, or in neither."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from featlint.core.text import counted, listed, percent
 from featlint.data.arrays import to_numpy
 from featlint.data.dataset import Array
 from featlint.data.guesses import Guesses
-from featlint.data.numbers import parse_plain
+from featlint.data.values.numbers import parse_plain
 
 DROPPED, TRAIN, TEST = 0, 1, 2
 TRAIN_WORDS = {"train", "training", "trn"}
@@ -50,15 +51,6 @@ def describe(config: Config) -> str:
         "cv": f"{split.folds}-fold cross-validation, with no rows held out",
         "none": "no rows held out",
     }[split.method]
-
-
-def needed(config: Config) -> str | None:
-    """The column that the split is made by."""
-    settings, method = config.settings, config.settings.split.method
-    by = {"group": settings.group, "time": settings.time, "column": settings.split.column}
-    if method in by and by[method] is None:
-        raise InputError(f"A `{method}` split needs the key `{method}`.", config.where("split"))
-    return settings.target if method == "random" and settings.split.stratify else by.get(method)
 
 
 def random_test(rows: int, split: Split) -> Array:
@@ -141,18 +133,23 @@ def column_sides(cells: Cells, config: Config, guesses: Guesses) -> Array:
     return sides[np.nan_to_num(cells.values, nan=-1).astype(np.int32)]
 
 
-def sides(config: Config, by: Cells | None, from_test_file: Array, guesses: Guesses) -> Array:
-    """The side of each row that has a target. `by` is the column that `needed` names."""
-    split = config.settings.split
-    if by is None:
-        random = split.method == "random"
-        test = random_test(len(from_test_file), split) if random else from_test_file
-    elif split.method == "column":
-        return column_sides(by, config, guesses)
+def sides(
+    config: Config, cells: Mapping[str, Cells], kept: Array | slice, second: Array, guesses: Guesses
+) -> Array:
+    """The side of each `kept` row. `second` marks the rows of a test file."""
+
+    def column(role: str) -> Cells:
+        return Cells(cells[role].values[kept], cells[role].levels)
+
+    split, test = config.settings.split, second[kept]
+    if split.method == "column":
+        return column_sides(column("split"), config, guesses)
+    if split.method == "random" and split.stratify:
+        test = stratified_test(column("target").ranks(), config)
     elif split.method == "random":
-        test = stratified_test(by.ranks(), config)
+        test = random_test(len(test), split)
     elif split.method == "group":
-        test = group_test(by.ranks(), split)
-    else:
-        test = time_test(by.values, split)
+        test = group_test(column("group").ranks(), split)
+    elif split.method == "time":
+        test = time_test(column("time").values, split)
     return test.astype(np.int8) + TRAIN

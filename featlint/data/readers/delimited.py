@@ -77,10 +77,11 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
     at = 0 if settings.read.header_row else find_header(rows, settings)
     header, body = rows[at], [row for row in rows[at + 1 :] if filled(row)]
     width, alike = (Counter(map(len, body)).most_common(1) or [(len(header), 0)])[0]
-    if width == len(header) + 1:
+    if width == len(header) + 1 > 2:
         # Either each row ends in a separator, or R wrote row names and no header for them.
         trailing = not any(row[-1].strip() for row in body if len(row) == width)
-        header = [*header, ""] if trailing else ["", *header]
+        if trailing or len({row[0] for row in body}) == len(body):
+            header = [*header, ""] if trailing else ["", *header]
     fits = len(header) >= width > 1
     score = (
         names_target(header, settings),

@@ -13,11 +13,11 @@ import pyarrow.csv
 
 from featlint.core.errors import InputError
 from featlint.data.readers.layout import filled
-from featlint.data.readers.table import Block, reading, text_column
+from featlint.data.readers.table import LEAST_BLOCK_ROWS, Block, reading, text_column
 from featlint.data.readers.text import open_text, undecodable
 from featlint.data.source import File
 
-BLOCK_CHARACTERS = 2**25
+BLOCK_CHARACTERS = 2**24
 SHORT = "Read the fields that some lines lack at their end as missing (first on line {})."
 NOTE = "Skipped lines that are notes or repeat the header (first on line {})."
 
@@ -38,7 +38,8 @@ class Lines:
             try:
                 for _ in range(line - 1):
                     stream.readline()
-                while text := _next_block(stream):
+                size = max(BLOCK_CHARACTERS, len(self.names) * LEAST_BLOCK_ROWS * 8)
+                while text := _next_block(stream, size):
                     yield partial(self._parse, text, line, columns)
                     line += text.count("\n")
             except UnicodeError:
@@ -109,9 +110,9 @@ def split_fields(lines: Sequence[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
 
 
-def _next_block(stream: TextIO) -> str:
+def _next_block(stream: TextIO, size: int) -> str:
     """Text up to a line end that is outside quotes; a stray quote only delays the cut."""
-    parts = [stream.read(BLOCK_CHARACTERS), stream.readline()]
+    parts = [stream.read(size), stream.readline()]
     quotes = sum(part.count('"') for part in parts if '"' in part)
     while quotes % 2 and parts[-1] and len(parts) < 1000:
         parts.append(stream.readline())

@@ -49,8 +49,7 @@ class RowGroups:
 
     def __call__(self, columns: Sequence[str]) -> Iterator[Block]:
         # A buffer keeps a huge row group from being loaded whole.
-        buffer = max(2**25 // len(columns), 2**12)
-        options = {"pre_buffer": False, "buffer_size": min(buffer, 2**20)}
+        options = {"pre_buffer": False, "buffer_size": min(2**25 // len(columns), 2**20)}
         with reading(self.file.shown), pq.ParquetFile(self.file.path, **options) as source:
             raw = source.schema_arrow.names
             stored = dict(zip(column_names(raw, self.file.shown), raw, strict=True))

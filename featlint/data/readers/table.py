@@ -16,7 +16,9 @@ from featlint.core.text import listed
 from featlint.data.arrays import from_texts
 
 MOST_COLUMNS = 20_000
-BLOCK_CELLS, BLOCK_ROWS = 8_000_000, 1_000_000
+BLOCK_CELLS = 8_000_000
+# Each block has a cost for each column, so a very wide table must not be cut too thin.
+LEAST_BLOCK_ROWS, MOST_BLOCK_ROWS = 2_000, 1_000_000
 
 # Decoding waits for the call, so that a block can be skipped cheaply or decoded on another thread.
 Block = Callable[[], pa.Table]
@@ -35,9 +37,13 @@ class Table:
     # Filled in as the rows are read: a sentence for each kind of repair, and its first line.
     mended: dict[str, int] = field(default_factory=dict)
 
+    def sentences(self) -> list[str]:
+        repairs = (repair.format(line) for repair, line in sorted(self.mended.items()))
+        return [*self.guesses, *repairs]
+
 
 def block_rows(columns: int) -> int:
-    return min(BLOCK_CELLS // max(columns, 1), BLOCK_ROWS)
+    return min(max(BLOCK_CELLS // max(columns, 1), LEAST_BLOCK_ROWS), MOST_BLOCK_ROWS)
 
 
 def column_names(cells: Sequence[object], shown: str) -> list[str]:
@@ -114,7 +120,7 @@ class Piece:
             return next(self.stream(columns))()
         key = (self.stream, tuple(columns))
         with _lock:
-            cursor = _cursors[key] = _cursors.pop(key, None) or _Cursor()
+            cursor = _cursors[key] = _cursors.pop(key, _Cursor())
             if len(_cursors) > 2:
                 del _cursors[next(iter(_cursors))]
         return cursor.advance(self, columns)()

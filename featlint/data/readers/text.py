@@ -15,7 +15,7 @@ from charset_normalizer import from_bytes
 from featlint.core.errors import InputError
 from featlint.data.source import File
 
-SAMPLE_BYTES = 2**25
+SAMPLE_BYTES = 2**24
 
 
 def _open_zip(path: Path) -> Any:

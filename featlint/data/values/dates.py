@@ -1,5 +1,6 @@
 """Dates as people write them, as days since 1970 in UTC."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -48,11 +49,11 @@ def stored_days(array: pa.Array) -> Array:
         return to_numpy(array.view(pa.int32()))
     ticks = array.view(pa.int32() if array.type.bit_width == 32 else pa.int64())
     unit = getattr(array.type, "unit", "ms")
-    if unit == "ns":
-        return np.where(to_mask(ticks.is_valid()), to_numpy(ticks, np.int64, 0) // 1000, np.nan) / (
-            MICROSECONDS_A_DAY
-        )
-    return to_numpy(ticks) * {"s": 1e6, "ms": 1e3, "us": 1}[unit] / MICROSECONDS_A_DAY
+    if unit == "ns":  # whole microseconds, as other formats keep
+        micro = np.where(to_mask(ticks.is_valid()), to_numpy(ticks, np.int64, 0) // 1000, np.nan)
+    else:
+        micro = to_numpy(ticks) * {"s": 1e6, "ms": 1e3, "us": 1}[unit]
+    return micro / MICROSECONDS_A_DAY
 
 
 def parse_dates(texts: pa.Array, day_first: bool) -> Array:
@@ -70,11 +71,24 @@ def parse_dates(texts: pa.Array, day_first: bool) -> Array:
     return days
 
 
+def parse_clock(texts: pa.Array) -> Array:
+    """Times of day such as 9:30 pm, in days."""
+    fits = matching(texts, r"(?i)^\d\d?:[0-5]\d(:[0-5]\d(\.\d+)?)?( ?[ap]m)?$")
+    days = np.full(len(texts), np.nan)
+    days[fits] = parse_dates(
+        pc.replace_substring_regex(where(texts, fits), "^(.+)", r"1970-01-01 \1"), True
+    )
+    return days
+
+
 def parse_format(texts: pa.Array, format: str) -> Array:
     """Each text's date by a `strptime` format, or NaN."""
     days = np.full(len(texts), np.nan)
+    if not format.startswith("%Y-"):  # cells that a file stores as real dates arrive as ISO text
+        iso = matching(texts, r"^\d{4}-\d\d-\d\d")
+        days[iso] = parse_dates(where(texts, iso), True)
     for at, text in enumerate(texts.to_pylist()):
-        with suppress(ValueError):
+        with suppress(ValueError, re.error):
             moment = datetime.strptime(text, format)
             since = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
             days[at] = since / timedelta(days=1)

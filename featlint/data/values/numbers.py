@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featlint.data.arrays import among, matching, to_mask, to_numpy, where
+from featlint.data.arrays import among, leading_bytes, matching, to_numpy, where
 from featlint.data.dataset import Array
 
 UNIT = r"(?:(?:US|R|A|C)?\p{Sc}|%|USD|EUR|GBP|CHF|JPY|INR)"
-SPACE = r"[\s\p{Zs}]*"
 
 
 def parse_plain(texts: pa.Array) -> Array | None:
@@ -25,11 +24,11 @@ def parse_plain(texts: pa.Array) -> Array | None:
 def parse_numbers(texts: pa.Array, decimal: str = ".", thousands: str | None = None) -> Array:
     """Each text's value, or NaN if it is not a number with this decimal mark."""
     point = re.escape(decimal)
-    mark = re.escape(thousands) if thousands else rf"[{',' if decimal == '.' else '.'}'’\p{{Zs}}]"
+    mark = re.escape(thousands) if thousands else rf"[{',' if decimal == '.' else '.'}'’ ]"
     # The second grouping is the Indian one: 12,34,567.
     grouped = rf"[1-9]\d{{0,2}}(?:{mark}\d{{3}})+|[1-9]\d?(?:{mark}\d\d)+{mark}\d{{3}}"
     digits = rf"(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
-    amount = rf"(?:{UNIT}{SPACE})?[-+−]?{digits}(?:{SPACE}{UNIT})?"
+    amount = rf"(?:{UNIT} *)?[-+−]?{digits}(?: *{UNIT})?"
     fits = matching(texts, rf"^(?:[-+−]?{amount}|{UNIT}?\({amount}\)|{amount}-)$")
     found = where(texts, fits)
     bare = pc.replace_substring_regex(found, rf"{UNIT}|^[-+]+|-$|[^-+\deE{point}]", "")
@@ -48,7 +47,8 @@ def parse_truths(texts: pa.Array) -> Array:
 
 def has_leading_zeros(texts: pa.Array) -> bool:
     """Whether there is a code such as 01234."""
-    suspects = to_mask(pc.starts_with(texts, "0")) & ~to_mask(pc.starts_with(texts, "0."))
+    firsts, seconds = leading_bytes(texts)
+    suspects = (firsts == ord("0")) & (seconds >= ord("0")) & (seconds <= ord("9"))
     return bool(suspects.any() and matching(where(texts, suspects), r"^0\d+$").any())
 
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
-from featlint.data.cells import (
+from featlint.data.guesses import Guesses
+from featlint.data.values.cells import (
     CATEGORY_GAPS,
     SPELLINGS,
     Coder,
 )
-from featlint.data.guesses import Guesses
-from featlint.data.survey import DATES, NUMBERS, Survey, parsers_for
+from featlint.data.values.numbers import parse_numbers
+from featlint.data.values.survey import DATES, NUMBERS, Survey, parsers_for
 
 STRAYS = "Read a few words in {} as gaps; `categorical` keeps them."
 CODES = "Read {} as categories, because of leading zeros; `read.numbers` overrides this."
@@ -52,7 +53,9 @@ class Decider:
             self.guesses.about(name, DATE_ORDER.replace("ORDER", key))
         kind = "date" if key == "format" else SPELLINGS[key][0]
         decimal = None if read.thousands else {"point": ".", "comma": ","}.get(key)
-        return Coder(kind, parsers_for(name, settings).get(key), read.missing, decimal)
+        return Coder(
+            kind, parsers_for(name, settings).get(key, parse_numbers), read.missing, decimal
+        )
 
     def _spelling(self, name: str) -> str | None:
         settings, found = self.config.settings, self.surveys[name]
@@ -73,7 +76,10 @@ class Decider:
             return keys[0]
         if len(settled := self.proven.intersection(keys[:2])) == 1:
             return settled.pop()
-        return self._number_mark(name) if keys[0] in NUMBERS else self._date_order(name)
+        if keys[0] in NUMBERS:
+            return self._number_mark(name)
+        self._report_date_order(name)
+        return None
 
     def _number_mark(self, name: str) -> str:
         example = self.surveys[name].example or ""
@@ -87,11 +93,11 @@ class Decider:
             self.config.where("read"),
         )
 
-    def _date_order(self, name: str) -> None:
+    def _report_date_order(self, name: str) -> None:
         if name == self.config.settings.time:
             raise InputError(
                 f"`{name}` is ambiguous: `{self.surveys[name].example}` may have the day or the "
-                f'month first. Give its format, such as `read: {{dates: {{"{name}": "%d/%m/%Y"}}}}`.',
+                "month first. Give its format, such as `%d/%m/%Y`, under `read.dates`.",
                 self.config.where("time"),
             )
         self.guesses.about(name, AMBIGUOUS_DATES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -21,8 +21,8 @@ from featlint.data.arrays import (
     whole,
 )
 from featlint.data.dataset import Array
-from featlint.data.dates import parse_dates, stored_days
-from featlint.data.numbers import decimals_of, parse_numbers, parse_plain, parse_truths
+from featlint.data.values.dates import parse_clock, parse_dates, stored_days
+from featlint.data.values.numbers import decimals_of, parse_numbers, parse_plain, parse_truths
 
 Storage = Literal["number", "date", "text", "empty", "other"]
 Parser = Callable[[pa.Array], Array]
@@ -37,11 +37,13 @@ SPELLINGS: dict[str, tuple[Kind, Parser]] = {
     "point": ("number", parse_numbers),
     "comma": ("number", partial(parse_numbers, decimal=",")),
     "truth": ("number", parse_truths),
+    "clock": ("number", parse_clock),
     "day first": ("date", partial(parse_dates, day_first=True)),
     "month first": ("date", partial(parse_dates, day_first=False)),
 }
 
 
+@cache
 def storage(type: pa.DataType) -> Storage:
     is_a = pa.types
     if is_a.is_dictionary(type):
@@ -63,6 +65,13 @@ def as_text(array: pa.Array) -> pa.Array:
     return array if pa.types.is_string(array.type) else array.cast(pa.large_string())
 
 
+def joined(arrays: Sequence[pa.Array]) -> pa.Array:
+    """Slices of a column of labels as one, so that its levels are hashed once."""
+    if len({array.type for array in arrays}) > 1 or not pa.types.is_integer(arrays[0].type):
+        arrays = [as_text(array).cast(pa.large_string()) for array in arrays]
+    return pa.concat_arrays(arrays)
+
+
 def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
     """Each cell's index into a list of trimmed texts, and that list. A gap is the empty text."""
     array = whole(column)
@@ -77,15 +86,19 @@ def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
     return to_numpy(array.indices, np.int32, len(found)), texts
 
 
+def _is_gap_word(texts: pa.Array, missing: Sequence[str] | None) -> Array:
+    return among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+
+
 def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     """Which texts stand for no value in a column of numbers or dates."""
-    return matching(texts, VALUE_GAPS) if missing is None else among(texts, ["", *missing])
+    return matching(texts, VALUE_GAPS) if missing is None else _is_gap_word(texts, missing)
 
 
 def quick_numbers(
     texts: pa.Array, decimal: str, missing: Sequence[str] | None
 ) -> tuple[Array, set[str]] | None:
-    """The values and the gap words, if the rest is bare numbers. This spares most columns a regex."""
+    """The values and the gap words, if the rest is bare numbers, which need no pattern."""
     if decimal == "." and (values := parse_plain(texts)) is not None:
         return values, set()
     if decimal == ",":
@@ -93,7 +106,7 @@ def quick_numbers(
             return None
         texts = pc.replace_substring(texts, ",", ".")
     texts = pc.ascii_trim_whitespace(texts)
-    gaps = among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+    gaps = _is_gap_word(texts, missing)
     if (rest := parse_plain(where(texts, ~gaps))) is None:
         return None
     values = np.full(len(texts), np.nan)
@@ -114,7 +127,7 @@ def used_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def gap_labels(texts: pa.Array, missing: Sequence[str] | None) -> list[str]:
     """The texts that are not categories. `NA` is a category among codes such as `EU` and `APAC`."""
-    gaps = among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+    gaps = _is_gap_word(texts, missing)
     words: list[str] = where(texts, gaps).to_pylist()
     if missing is None and "NA" in words:
         others = where(texts, ~gaps)
@@ -129,11 +142,10 @@ class Coder:
     """Turns any slice of one column into float64, always in the same way."""
 
     kind: Kind
-    parse: Parser | None = None  # for text
+    parse: Parser = parse_numbers  # for text
     missing: Sequence[str] | None = None
     decimal: str | None = None  # if text can take the quick way
     levels: pa.Array | None = None
-    gaps: Sequence[str] = ()  # the labels that are not levels
     decimals: int | None = None  # undoes the error of float32
 
     def __call__(self, column: pa.Array | pa.ChunkedArray) -> Array:
@@ -158,15 +170,17 @@ class Coder:
     def _codes(self, array: pa.Array) -> Array:
         assert self.levels is not None
         codes, texts = labels(array)
-        known = to_numpy(pc.index_in(texts, value_set=self.levels), gap=len(self.levels))
-        return np.where(among(texts, self.gaps), np.nan, known)[codes]
+        known = to_numpy(pc.index_in(texts, value_set=self.levels))
+        unseen = np.isnan(known) & ~_is_gap_word(texts, self.missing)
+        return np.where(unseen, len(self.levels), known)[codes]
 
     def _parsed(self, array: pa.Array) -> Array:
         if self.decimal and (quick := quick_numbers(as_text(array), self.decimal, self.missing)):
             return quick[0]
         codes, texts = labels(array)
-        values = (self.parse or parse_numbers)(texts)
-        return np.where(is_gap(texts, self.missing), np.nan, values)[codes]
+        values, known = np.full(len(texts), np.nan), ~is_gap(texts, self.missing)
+        values[known] = self.parse(where(texts, known))
+        return values[codes]
 
     def _stored(self, array: pa.Array) -> Array:
         if pa.types.is_dictionary(array.type):

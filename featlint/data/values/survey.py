@@ -11,9 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featlint.config.schema import Settings
+from featlint.config.schema import Config, Settings
+from featlint.core.errors import InputError
 from featlint.data.arrays import matching, to_mask, where, whole
-from featlint.data.cells import (
+from featlint.data.dataset import Array
+from featlint.data.values.cells import (
     SPELLINGS,
     Parser,
     Storage,
@@ -23,13 +25,13 @@ from featlint.data.cells import (
     storage,
     used_labels,
 )
-from featlint.data.dataset import Array
-from featlint.data.dates import parse_format
-from featlint.data.numbers import has_leading_zeros, parse_numbers
+from featlint.data.values.dates import parse_format
+from featlint.data.values.numbers import has_leading_zeros, parse_numbers
 
 # Among many distinct numbers or dates, a few distinct words are notes, not categories.
 MOST_STRAYS, LEAST_VARIETY = 3, 20
 NUMBERS, DATES = ("point", "comma"), ("day first", "month first")
+GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*")
 
 
 @dataclass
@@ -64,6 +66,15 @@ class Survey:
         return [key for key, texts in self.strays.items() if len(texts) == fewest]
 
 
+def check_marks(config: Config) -> None:
+    read = config.settings.read
+    if read.decimal not in (None, ".", ","):
+        raise InputError("`read.decimal` must be `.` or `,`.", config.where("read", "decimal"))
+    if read.thousands not in {None, ".", ",", " ", "'", "’"} - {read.decimal or ""}:
+        message = "`read.thousands` must be `.`, `,`, `'` or a space, and not the decimal mark."
+        raise InputError(message, config.where("read", "thousands"))
+
+
 def of_storage(stored: Storage) -> Survey:
     keys = {"number": (*NUMBERS, "truth"), "date": DATES, "other": ()}.get(stored, SPELLINGS)
     return Survey({key: set() for key in keys})
@@ -84,9 +95,11 @@ def survey(column: pa.ChunkedArray, name: str, settings: Settings) -> Survey:
 
 def _survey_bare(texts: pa.Array, decimal: str, values: Array, words: set[str]) -> Survey | None:
     """For bare numbers, unless the mark could as well stand for thousands."""
-    marked = where(texts, to_mask(pc.match_substring(texts, decimal)), 64).to_pylist()
-    if marked and all(re.fullmatch(r"\s*[-+]?[1-9]\d{0,2}[.,]\d{3}\s*", text) for text in marked):
-        return None
+    marked = [text for text in texts[:8].to_pylist() if decimal in (text or "")]
+    if all(map(GROUPED.fullmatch, marked)):
+        marked = where(texts, to_mask(pc.match_substring(texts, decimal)), 64).to_pylist()
+        if marked and all(map(GROUPED.fullmatch, marked)):
+            return None
     values = values[~np.isnan(values)]
     if not len(values):
         return None
@@ -94,7 +107,9 @@ def _survey_bare(texts: pa.Array, decimal: str, values: Array, words: set[str]) 
     if ((values == 0) | (values == 1)).all():
         keys.append("truth")
     strays: dict[str, set[str]] = {key: set() for key in keys}
-    return Survey(strays, len({*values[:256]}), None, has_leading_zeros(texts), words, text=True)
+    return Survey(
+        strays, len({*values[:256].tolist()}), None, has_leading_zeros(texts), words, text=True
+    )
 
 
 def parsers_for(name: str, settings: Settings) -> dict[str, Parser]:

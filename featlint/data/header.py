@@ -1,0 +1,53 @@
+"""Which of a table's columns there are to measure."""
+
+from collections.abc import Sequence
+
+from featlint.config.schema import Config
+from featlint.core.errors import InputError
+from featlint.core.text import listed
+from featlint.data.guesses import Guesses
+from featlint.data.readers import unnamed
+from featlint.data.readers.table import Table
+from featlint.data.roles import candidates, check_names, is_glob, matches, roles
+from featlint.data.values.cells import storage
+
+
+def read_header(first: Table, config: Config, guesses: Guesses) -> list[str]:
+    """The table's names, less a saved index that the config does not name."""
+    settings = config.settings
+    if not first.types:
+        raise InputError(f"`{first.shown}` is empty.", config.where("data"))
+    check_names(list(first.types), config)
+    for pattern in (*settings.exclude, *settings.unavailable):
+        if is_glob(pattern) and not any(matches(name, [pattern]) for name in first.types):
+            guesses.say(f"The pattern `{pattern}` matches no column.")
+    left_out = set(unnamed(first)) - {*roles(settings).values(), *(settings.features or ())}
+    for name in left_out:
+        guesses.about(name, "Left out {}, as an index or a column with no name.")
+    return [name for name in first.types if name not in left_out]
+
+
+def usable_columns(
+    tables: Sequence[Table], header: Sequence[str], config: Config
+) -> tuple[list[str], dict[str, str]]:
+    """The columns to measure, and those that cannot be, with the reason."""
+    settings = config.settings
+    wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ())])
+    unusable = {}
+    for table in tables:
+        needed = dict.fromkeys([*roles(settings).values(), *wanted])
+        if absent := [name for name in needed if name not in table.types]:
+            message = f"`{table.shown}` lacks {listed(absent)}, which `{tables[0].shown}` has."
+            raise InputError(message, config.where("data"))
+        for name in needed:
+            if storage(table.types[name]) == "other":
+                unusable[name] = "It holds lists, records or bytes, not numbers, dates or text."
+    for role, name in roles(settings).items():
+        if name in unusable:
+            raise InputError(f"`{name}` cannot be the {role}. {unusable[name]}", config.where(role))
+    names = [name for name in wanted if name not in unusable]
+    if not names:
+        raise InputError(
+            "The data has no usable column that could be a feature.", config.where("data")
+        )
+    return names, unusable

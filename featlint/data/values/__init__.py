@@ -1,0 +1,1 @@
+"""Turns stored cells and text into numbers, dates and category codes."""

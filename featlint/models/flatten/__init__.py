@@ -1,1 +1,23 @@
 """Each library's trees as a `Forest`."""
+
+from dataclasses import replace
+from typing import Any
+
+from featlint.data.dataset import Array
+from featlint.models.flatten import lightgbm, sklearn, xgboost
+from featlint.models.forest import Forest, agreement
+
+
+def verified(model: Any, x: Array, predictions: Array) -> Forest | None:
+    """The model's flat form, if it has one that reproduces these real predictions."""
+    try:
+        if hasattr(model, "booster_"):
+            forest = lightgbm.flatten(model.booster_.model_to_string())
+        elif hasattr(model, "get_booster"):
+            forest = xgboost.flatten(model.get_booster())
+        else:
+            forest = sklearn.flatten(model)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return None  # not a tree model, or a layout that is not known here
+    found = agreement(forest.raw(x), predictions) if forest.is_sound(x.shape[1]) else None
+    return found and replace(forest, link=found[0], base=found[1])

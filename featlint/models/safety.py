@@ -1,0 +1,123 @@
+"""What a config may ask for without `--trust-code`. Imports no numeric library."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from featlint.config.schema import Config
+from featlint.core.errors import InputError
+from featlint.core.text import listed
+
+Key = tuple[str | int, ...]
+
+SKLEARN = (
+    r"sklearn\.(calibration|cluster|compose|cross_decomposition|decomposition|discriminant_analysis"
+    r"|dummy|ensemble|feature_extraction|feature_extraction\.text|feature_selection"
+    r"|gaussian_process|impute|isotonic|kernel_approximation|kernel_ridge|linear_model|manifold"
+    r"|mixture|model_selection|multiclass|naive_bayes|neighbors|neural_network|pipeline"
+    r"|preprocessing|random_projection|semi_supervised|svm|tree)"
+)
+BOOSTER = (
+    r"(lightgbm(\.sklearn)?\.LGBM|xgboost(\.sklearn)?\.XGB(RF)?|catboost(\.core)?\.CatBoost)"
+    r"(Classifier|Regressor)"
+)
+CLASS = re.compile(rf"{SKLEARN}\.[A-Z][A-Za-z0-9]*|{BOOSTER}")
+# Formats that hold data alone.
+FORMATS = {
+    ".txt": "lightgbm",
+    ".lgb": "lightgbm",
+    ".json": "xgboost",
+    ".ubj": "xgboost",
+    ".cbm": "catboost",
+    ".skops": "skops",
+}
+
+# Parameters that reach outside the process: by a word in their name, or by their whole name.
+OUTSIDE = re.compile(
+    r"(.*_)?(files?|filenames?|dir|folder|path|hosts?|port|address|url|uri|machines?|snapshot"
+    r"|callbacks?|dmlc|federated)(_.*)?"
+    r"|memory|input|pre_dispatch|(input|output)_borders|dictionaries|text_processing"
+    r"|config|data|train|train_data|valid|valid_data|test|test_data|fs|forced_splits|mlist"
+    r"|nodes|workers|input_model|model_(in|out)(put)?|output_(model|result)|convert_model"
+    r"|name_pred|pred(ict|iction)?_(name|result)|(is_)?save_binary|save_period"
+)
+HARMLESS = {"path_smooth", "path_method"}
+# Their keys are labels or column names.
+LOOKUPS = {"class_weight", "class_weights", "monotone_constraints", "monotonic_cst", "vocabulary"}
+GRIDS = {"param_grid", "param_distributions"}
+
+
+def trusted(trust_code: bool) -> bool:
+    return trust_code or os.environ.get("FEATLINT_TRUST_CODE", "").lower() in ("1", "true", "yes")
+
+
+def check(config: Config, trust_code: bool) -> None:
+    """Refuse a model that could run code, touch files or open connections."""
+    model = config.settings.model
+    if model is None or trusted(trust_code):
+        return
+    if model.factory:
+        raise refusal(config, ("model", "factory"), f"The factory `{model.factory}` runs code.")
+    if model.path and "${" not in model.path:  # else the loader checks the name it stands for
+        check_format(config, PurePath(model.path))
+    if model.class_:
+        for key, reason in risks({"class": model.class_, "params": model.params}, ("model",)):
+            raise refusal(config, key, reason)
+
+
+def check_format(config: Config, path: PurePath) -> None:
+    if path.suffix.lower() not in FORMATS:
+        reason = (
+            "A pickle or joblib file runs code when it is loaded; only "
+            f"{listed(list(FORMATS))} files are read as plain data."
+        )
+        raise refusal(config, ("model", "path"), reason)
+
+
+def refusal(config: Config, key: Key, reason: str) -> InputError:
+    advice = "If you trust this config, pass `--trust-code` or set `FEATLINT_TRUST_CODE=1`."
+    return InputError(f"{reason} {advice}", config.where(*key))
+
+
+def risks(value: Any, key: Key, joined: bool = False) -> Iterator[tuple[Key, str]]:
+    """Each place in a tree of parameters that needs trust, and why.
+
+    LightGBM joins its parameters into one `name=value` string. Where they may be `joined`, a name
+    or a value could carry a second parameter.
+    """
+    if isinstance(value, str) and joined and "=" in value:
+        yield key, f"The value `{value}` could set another parameter."
+    elif isinstance(value, list | tuple):
+        for place, item in enumerate(value):
+            yield from risks(item, (*key, place), joined)
+    elif isinstance(value, Mapping):
+        if "callable" in value:
+            yield key, f"The callable `{value['callable']}` runs code."
+        if "class" in value:
+            name = str(value["class"])
+            if not CLASS.fullmatch(name):
+                yield (
+                    (*key, "class"),
+                    f"`{name}` is not a public estimator class of scikit-learn, LightGBM, XGBoost "
+                    "or CatBoost, such as `sklearn.ensemble.RandomForestClassifier`.",
+                )
+            joined = joined or name.startswith("lightgbm")
+        are_names = str(key[-1]).rpartition("__")[2] not in LOOKUPS
+        for name, item in value.items():
+            inner = (*key, name)
+            if are_names and (reason := _risk(str(name), item, joined)):
+                yield inner, reason
+            # A pipeline takes `step__name`, and a search its grid, on behalf of any estimator.
+            yield from risks(item, inner, joined or name in GRIDS or "__" in str(name))
+
+
+def _risk(name: str, value: Any, joined: bool) -> str | None:
+    if (joined or "__" in name) and not re.fullmatch(r"[\w-]+", name):
+        return f"`{name}` is not a plain parameter name."
+    last = name.rpartition("__")[2]
+    unset = value is None or value is False or (last == "input" and str(value) == "content")
+    if OUTSIDE.fullmatch(last) and last not in HARMLESS and not unset:
+        return f"The parameter `{name}` can name a file, a host or code."
+    return None

@@ -103,7 +103,9 @@ def findings(names):
             cost="Without it, AUC falls from 0.991 to 0.862.",
             advice="Remove it if it is recorded after the outcome. Otherwise waive it.",
             location=place,
-            charts=[Bars(title="Churn by region", axis="share churned", bars=regions, percent=True)],
+            charts=[
+                Bars(title="Churn by region", axis="share churned", bars=regions, percent=True)
+            ],
         ),
         Finding(
             rule="correlation-cut",
@@ -280,5 +282,7 @@ def crowded(names=AWKWARD):
 
 
 def static():
-    skipped = [Skipped(rule, "`--static` reads no data", "not-run") for rule in ("a-rule", "b-rule")]
+    skipped = [
+        Skipped(rule, "`--static` reads no data", "not-run") for rule in ("a-rule", "b-rule")
+    ]
     return Result(verdict="pass", skipped=skipped)

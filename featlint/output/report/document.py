@@ -20,7 +20,7 @@ class Medium(Struct, frozen=True, kw_only=True):
 
 SCREEN = Medium(name="screen", summary_lines=40, rows=2500, names=2500, findings=200, pictures=24)
 NOTEBOOK = Medium(name="notebook", summary_lines=25, rows=200, names=100, findings=40, pictures=6)
-PAPER = Medium(name="paper", summary_lines=25, rows=40, names=40, findings=40, pictures=6)
+PAPER = Medium(name="paper", summary_lines=20, rows=40, names=40, findings=40, pictures=6)
 
 
 def render(

@@ -24,6 +24,7 @@ PACKAGED = Path(featlint.templates.__file__).parent
 SUFFIXES = {".html", ".css", ".js", ".svg"}
 FILTERS: dict[str, Callable[..., Any]] = {
     "arranged": layout.arranged,
+    "clipped": phrases.clipped,
     "counted": text.counted,
     "fixed": phrases.fixed,
     "listed": text.listed,

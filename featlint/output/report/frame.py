@@ -5,6 +5,7 @@ phone, and WeasyPrint, which sets SVG text one letter at a time, shapes them pro
 """
 
 from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,7 +13,10 @@ from featlint.core.charts import Chart
 from featlint.output.report.phrases import plain, short, width
 from featlint.output.report.scales import FONT, Scale
 
-HALF, FULL = 316, 658  # a figure's width on paper, in pixels
+Size = Literal["half", "most", "wide"]
+# On paper, in pixels: a figure's width, and the most of it that row names may take.
+WIDTH: dict[Size, int] = {"half": 316, "most": 408, "wide": 658}
+NAMES: dict[Size, int] = {"half": 132, "most": 156, "wide": 176}
 
 
 class Label(Struct):
@@ -21,6 +25,7 @@ class Label(Struct):
     y: float = 0  # and from its top
     marked: bool = False
     aside: str = ""  # quieter text after it
+    number: int = 0  # by which a column heading refers to this row
     full: str = ""  # the whole text, if it was shortened
 
 
@@ -29,7 +34,7 @@ class Plot(Struct, kw_only=True):
 
     chart: Chart
     kind: str
-    wide: bool
+    size: Size
     left: int
     right: int
     width: int
@@ -65,17 +70,19 @@ def column(texts: Iterable[str]) -> int:
     return round(max(map(width, texts), default=0) * FONT) + 9
 
 
-def row_names(texts: list[str], wide: bool, pitch: int) -> tuple[list[Label], int, int]:
+def row_names(
+    texts: list[str], size: Size, pitch: int, *, wrap: bool = True
+) -> tuple[list[Label], int, int]:
     """Labels for rows, their column's width, and the rows' pitch, which grows for two lines."""
     texts = [plain(text) for text in texts]
-    left = min(column(texts), 176 if wide else 132)
+    left = min(column(texts), NAMES[size])
     line = (left - 8) / FONT
     # Words wrap, at some waste. One long word is shortened instead, unless there are few rows.
-    wraps = [width(text) > line and (" " in text or len(texts) <= 8) for text in texts]
+    wraps = [wrap and width(text) > line and (" " in text or len(texts) <= 8) for text in texts]
     pitch = max(pitch, 26) if any(wraps) else pitch
     labels = []
-    for index, (text, wrap) in enumerate(zip(texts, wraps, strict=True)):
-        shown = _two_lines(text, line) if wrap else short(text, line)
+    for index, (text, folded) in enumerate(zip(texts, wraps, strict=True)):
+        shown = _two_lines(text, line) if folded else short(text, line)
         labels.append(Label(shown, y=(index + 0.5) * pitch, full=text if "…" in shown else ""))
     return labels, left, pitch
 

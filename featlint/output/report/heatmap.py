@@ -1,7 +1,7 @@
 """The geometry of a grid of coloured cells."""
 
 from featlint.core.charts import Grid
-from featlint.output.report.frame import FULL, HALF, Label, Plot, omitted, row_names
+from featlint.output.report.frame import WIDTH, Label, Plot, Size, omitted, row_names
 from featlint.output.report.phrases import fixed, known, places, plain, short, width
 from featlint.output.report.scales import FONT
 
@@ -10,19 +10,23 @@ LEVELS = 8  # of colour on each side of the centre
 MOST_NUMBERS = 36  # a larger grid prints only its strongest values
 
 
-def grid(chart: Grid, wide: bool) -> Plot:
+def grid(chart: Grid, size: Size) -> Plot:
     rows, columns = chart.rows[:MOST_CELLS], chart.columns[:MOST_CELLS]
     # A matrix of features numbers them, which spares the reader turned or truncated headings.
     mirrored = is_matrix(chart)
-    texts = [f"{short(plain(n), 14 if wide else 9.5)}  {i}" for i, n in enumerate(rows, 1)]
-    names, left, pitch = row_names(texts if mirrored else rows, wide, 21 if len(rows) < 9 else 15)
+    pitch = min(max(112 // max(len(rows), 1), 17), 28)
+    names, left, pitch = row_names(rows, size, pitch, wrap=not mirrored)
+    if mirrored:
+        left += 18
+        for number, name in enumerate(names, 1):
+            name.number = number
     plot = Plot(
         chart=chart,
         kind="grid",
-        wide=wide,
+        size=size,
         left=left,
         right=0,
-        width=(FULL if wide else HALF) - left,
+        width=WIDTH[size] - left,
         height=pitch * len(rows),
         names=names,
         left_out=omitted(len(chart.rows), len(rows), "rows")
@@ -51,7 +55,9 @@ def grid(chart: Grid, wide: bool) -> Plot:
     decimals = max(decimals, 2) if all(abs(value) <= 1 for value in cells.values()) else decimals
     numbered = list(cells)
     if len(numbered) > MOST_NUMBERS:
-        strong = [at for at in cells if abs(levels[at]) > LEVELS / 2 and (at[0] > at[1] or not mirrored)]
+        strong = [
+            at for at in cells if abs(levels[at]) > LEVELS / 2 and (at[0] > at[1] or not mirrored)
+        ]
         numbered = sorted(strong, key=lambda at: -abs(levels[at]))[: MOST_NUMBERS // 2]
     for row, place in numbered:
         text = fixed(cells[row, place], decimals)
@@ -90,6 +96,8 @@ def _levels(
         return round((value - origin) / reach * LEVELS)
 
     decimals = places((low, high), 2) + (max(abs(low), abs(high)) == 1)
-    ends = {level(value): value for value in (low, (low + high) / 2 if centre is None else centre, high)}
+    ends = {
+        level(value): value for value in (low, (low + high) / 2 if centre is None else centre, high)
+    }
     plot.key = [(f"heat{step}", fixed(value, decimals)) for step, value in sorted(ends.items())]
     return {at: level(value) for at, value in cells.items()}

@@ -2,7 +2,7 @@
 
 from featlint.core.charts import Bars, Chart, Curve, Grid, Swarm, Timeline
 from featlint.output.report import heatmap, plots
-from featlint.output.report.frame import Plot
+from featlint.output.report.frame import Plot, Size
 from featlint.output.report.phrases import plain, width
 
 OVERVIEW = ("permutation", "shap", "association", "dependence", "interactions")
@@ -21,10 +21,12 @@ def arranged(charts: list[Chart], *, open_end: bool = False) -> list[list[Plot]]
         else:
             rows.append([chart])
 
-    def is_wide(row: list[Chart]) -> bool:
-        return len(row) == 1 and (_needs_room(row[0]) or not (open_end and row is rows[-1]))
+    def size(row: list[Chart]) -> Size:
+        if len(row) == 2:
+            return "half"
+        return "most" if open_end and row is rows[-1] and not _needs_room(row[0]) else "wide"
 
-    return [[_plot(chart, is_wide(row)) for chart in row] for row in rows]
+    return [[_plot(chart, size(row)) for chart in row] for row in rows]
 
 
 def overview(charts: dict[str, list[Chart]]) -> list[list[Plot]]:
@@ -36,7 +38,7 @@ def _needs_room(chart: Chart) -> bool:
     match chart:
         case Bars():
             longest = max((width(plain(bar.label)) for bar in chart.bars), default=0)
-            return len(chart.bars) > 10 or longest > 22
+            return len(chart.bars) > 10 or longest > 26
         case Swarm():
             return len(chart.rows) > 10
         case Grid():
@@ -44,14 +46,14 @@ def _needs_room(chart: Chart) -> bool:
     return isinstance(chart, Timeline)
 
 
-def _plot(chart: Chart, wide: bool) -> Plot:
+def _plot(chart: Chart, size: Size) -> Plot:
     match chart:
         case Bars():
-            return plots.bars(chart, wide)
+            return plots.bars(chart, size)
         case Curve():
-            return plots.curve(chart, wide)
+            return plots.curve(chart, size)
         case Grid():
-            return heatmap.grid(chart, wide)
+            return heatmap.grid(chart, size)
         case Timeline():
-            return plots.timeline(chart, wide)
-    return plots.swarm(chart, wide)
+            return plots.timeline(chart, size)
+    return plots.swarm(chart, size)

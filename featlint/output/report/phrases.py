@@ -8,13 +8,17 @@ from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
-# Control characters, and the marks that would reverse the text around a name.
-HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from featlint.output.safe import hidden
+
 NAME = re.compile("`([^`]*)`")
+LONG_WORD = re.compile("[^ `]{44,}")
 
 
 def visible(text: str) -> str:
-    return HIDDEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    """Spell out control characters, and the marks that would reverse the text around a name."""
+    if text.isprintable():
+        return text
+    return "".join(c.encode("unicode_escape").decode() if hidden(c) else c for c in text)
 
 
 def prose(text: str) -> Markup:
@@ -59,9 +63,10 @@ def short(name: str, ems: float) -> str:
     return f"{_head(name, half)}…{_head(name[::-1], half)[::-1]}"
 
 
-def clipped(text: str, ems: float) -> str:
+def clipped(text: str, ems: float = 120) -> str:
     """The start of a message, cut between words, with its long names shortened."""
     text = NAME.sub(lambda match: f"`{short(match[1], 26)}`", text)
+    text = LONG_WORD.sub(lambda match: short(match[0], 26), text)
     head = _head(text, ems)
     if head == text:
         return text

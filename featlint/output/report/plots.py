@@ -4,7 +4,7 @@ from collections import Counter
 
 from featlint.core.charts import Bar, Bars, Curve, Dots, Swarm, Timeline
 from featlint.core.text import counted, percent
-from featlint.output.report.frame import FULL, HALF, Label, Plot, column, omitted, row_names
+from featlint.output.report.frame import WIDTH, Label, Plot, Size, column, omitted, row_names
 from featlint.output.report.phrases import fixed, known, places, plain, short
 from featlint.output.report.scales import Scale, day, scale
 
@@ -14,17 +14,17 @@ MOST_DOTS = 90  # of one feature in a swarm
 
 
 def _rows(
-    chart: Bars | Swarm | Timeline, wide: bool, texts: list[str], pitch: int, right: int
+    chart: Bars | Swarm | Timeline, size: Size, texts: list[str], pitch: int, right: int
 ) -> tuple[Plot, list[float]]:
     """An empty field with one named row for each text, and the middle of each row."""
-    names, left, pitch = row_names(texts[:MOST_ROWS], wide, pitch)
+    names, left, pitch = row_names(texts[:MOST_ROWS], size, pitch)
     plot = Plot(
         chart=chart,
         kind=type(chart).__name__.lower(),
-        wide=wide,
+        size=size,
         left=left,
         right=right,
-        width=(FULL if wide else HALF) - left - right,
+        width=WIDTH[size] - left - right,
         height=pitch * len(names),
         names=names,
         left_out=omitted(len(texts), len(names), "rows"),
@@ -32,12 +32,14 @@ def _rows(
     return plot, [name.y for name in names]
 
 
-def bars(chart: Bars, wide: bool) -> Plot:
+def bars(chart: Bars, size: Size) -> Plot:
     shown = chart.bars[:MOST_ROWS]
     decimals = places(bar.value for bar in shown)
     values = [
         Label(
-            percent(bar.value) if chart.percent and known(bar.value) else fixed(bar.value, decimals),
+            percent(bar.value)
+            if chart.percent and known(bar.value)
+            else fixed(bar.value, decimals),
             marked=bar.marked,
             aside="" if bar.rows is None else counted(bar.rows, "row"),
         )
@@ -46,7 +48,7 @@ def bars(chart: Bars, wide: bool) -> Plot:
     has_rows = any(value.aside for value in values)
     right = column(text for value in values for text in (value.text, value.aside))
     pitch = 27 if has_rows else 22 if len(shown) <= 8 else 16
-    plot, middles = _rows(chart, wide, [bar.label for bar in chart.bars], pitch, right)
+    plot, middles = _rows(chart, size, [bar.label for bar in chart.bars], pitch, right)
     ends = [end for bar in shown for end in (bar.value, bar.low, bar.high)]
     axis = scale([0, *ends], plot.width, percent=chart.percent)
     plot.rule(axis)
@@ -67,7 +69,7 @@ def _bar(plot: Plot, axis: Scale, bar: Bar, y: float, thickness: int) -> None:
         plot.draw("whisker", f"M{low} {y - 2.5}v5M{low} {y}H{high}M{high} {y - 2.5}v5")
 
 
-def timeline(chart: Timeline, wide: bool) -> Plot:
+def timeline(chart: Timeline, size: Size) -> Plot:
     spans = chart.spans[:MOST_ROWS]
     decimals = places((end for span in spans for end in (span.start, span.end)), 4)
 
@@ -76,7 +78,7 @@ def timeline(chart: Timeline, wide: bool) -> Plot:
 
     texts = [(f"{moment(s.start)} to {moment(s.end)}", counted(s.rows, "row")) for s in spans]
     right = column(text for pair in texts for text in pair)
-    plot, middles = _rows(chart, wide, [span.label for span in chart.spans], 30, right)
+    plot, middles = _rows(chart, size, [span.label for span in chart.spans], 30, right)
     ends = [end for span in spans for end in (span.start, span.end)]
     axis = scale(ends, plot.width, dates=chart.dates)
     plot.rule(axis)
@@ -88,8 +90,8 @@ def timeline(chart: Timeline, wide: bool) -> Plot:
     return plot
 
 
-def swarm(chart: Swarm, wide: bool) -> Plot:
-    plot, middles = _rows(chart, wide, [row.label for row in chart.rows], 22, 10)
+def swarm(chart: Swarm, size: Size) -> Plot:
+    plot, middles = _rows(chart, size, [row.label for row in chart.rows], 22, 10)
     rows = [_thinned(row) for row in chart.rows[:MOST_ROWS]]
     axis = scale([0, *(value for row in rows for value, _ in row)], plot.width)
     plot.rule(axis)
@@ -114,19 +116,21 @@ def _thinned(row: Dots) -> list[tuple[float, int]]:
     return [dots[round(i * (len(dots) - 1) / (MOST_DOTS - 1))] for i in range(MOST_DOTS)]
 
 
-def curve(chart: Curve, wide: bool) -> Plot:
+def curve(chart: Curve, size: Size) -> Plot:
     shown = chart.series[:MOST_SERIES]
     height = 112
-    heights = [y for series in shown for y in (*series.y, *(series.low or ()), *(series.high or ()))]
+    heights = [
+        y for series in shown for y in (*series.y, *(series.low or ()), *(series.high or ()))
+    ]
     up = scale(heights, height, percent=chart.percent, upright=True)
     left = column(text for _, text in up.ticks)
     plot = Plot(
         chart=chart,
         kind="curve",
-        wide=wide,
+        size=size,
         left=left,
         right=16,
-        width=(FULL if wide else HALF) - left - 16,
+        width=WIDTH[size] - left - 16,
         height=height,
         names=[Label(text, y=height - y) for y, text in up.ticks],
         left_out=omitted(len(chart.series), len(shown), "lines"),
@@ -134,7 +138,9 @@ def curve(chart: Curve, wide: bool) -> Plot:
     across = scale((x for series in shown for x in series.x), plot.width, dates=chart.dates)
     plot.ticks = [Label(text, x) for x, text in across.ticks]
     plot.draw("rule", "".join(f"M0 {name.y:.1f}H{plot.width}" for name in plot.names))
-    plot.draw("zero", f"M0 {height}H{plot.width}" + "".join(f"M{t.x} {height}v-3" for t in plot.ticks))
+    plot.draw(
+        "zero", f"M0 {height}H{plot.width}" + "".join(f"M{t.x} {height}v-3" for t in plot.ticks)
+    )
 
     def points(xs: list[float], ys: list[float] | None) -> list[str]:
         pairs = [(x, y) for x, y in zip(xs, ys or (), strict=False) if known(x) and known(y)]

@@ -47,7 +47,7 @@ def pdf(result: Result, templates: Path | None) -> bytes:
     )
     with _no_collection(), _dated(day):
         # The summary's length is an estimate, which wide letters or fonts can defeat.
-        for lines in (PAPER.summary_lines, PAPER.summary_lines // 2, 0):
+        for lines in (PAPER.summary_lines, PAPER.summary_lines - 6, 0):
             medium = msgspec.structs.replace(PAPER, summary_lines=lines)
             source = render(result, medium, templates)
             document = library.HTML(string=source, url_fetcher=offline).render()

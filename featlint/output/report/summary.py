@@ -3,6 +3,7 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from featlint.core.findings import SEVERITIES, Finding
 from featlint.core.result import Result, Score, Scores
@@ -11,7 +12,8 @@ from featlint.output.report.phrases import clipped, known, places, width
 from featlint.output.report.scales import Scale, scale
 
 QUESTION = "dominant-feature"
-LINE = 50  # ems of text on one line of a list
+LINE = 54  # ems of text on one line of a list
+MOST = 20  # items of one list
 SCORES = {
     "configured": "As configured",
     "without_leaks": "Without suspected leaks",
@@ -39,6 +41,11 @@ class Item(Struct):
     label: str = ""
     tone: str = ""
     number: int | None = None  # of the finding
+
+    @property
+    def lines(self) -> float:
+        """With its link, and the gap below it."""
+        return math.ceil((width(self.text) + 6) / LINE) + 0.25
 
 
 class Listing(Struct):
@@ -82,8 +89,9 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
         blocks = [Item(blocker, "Blocker", "error") for blocker in result.blockers]
     scores = _scores(result.scores)
     ends = [end for _, _, score in scores for end in (score.low, score.mean, score.high)]
-    # A missing table of scores, or a missing row of it, leaves room for more lines.
-    spare = 2 * (len(SCORES) - len(scores)) if lines else 0
+    # Each part of the page that is absent leaves room for more lines.
+    absent = len(SCORES) - len(scores) + (not others) + (not (result.waived or result.known))
+    spare = 2 * absent if lines else 0
     fitted = _fitted([blocks, questions, _skipped(result), others], lines + spare)
     return Summary(
         tone=tone,
@@ -94,7 +102,7 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
         skipped=fitted[2],
         others=fitted[3],
         scores=scores,
-        axis=scale(ends, 200),
+        axis=scale(ends, 170),
         places=max(places(ends), 3 if all(abs(e) < 10 for e in ends if known(e)) else 0),
     )
 
@@ -141,19 +149,26 @@ def _scores(scores: Scores | None) -> list[tuple[str, str, Score]]:
 
 
 def _fitted(lists: list[list[Item]], lines: int) -> list[Listing]:
-    """Share the lines out: one item of each list first, then the rest in order of gravity."""
-    longest = 4 if sum(map(len, lists)) <= 6 and lines > 20 else 2
-    queue = sorted(
-        ((place > 0, which, place) for which, items in enumerate(lists) for place in range(len(items)))
-    )
-    listings = [Listing([], len(items)) for items in lists]
-    room = float(lines)
-    for later, which, place in queue:
-        item, listing = lists[which][place], listings[which]
-        text = clipped(item.text, LINE * longest * 0.95)
-        room -= math.ceil(width(text) / LINE) + 0.4
-        if later and room < 0:
-            break
-        listing.items.append(Item(text, item.label, item.tone, item.number))
-        listing.more -= 1
+    """Whole messages if they fit, else shorter ones, else fewer. Later lists give way first."""
+    for lengths in ((6, 6, 3, 4), (6, 6, 2, 2), (4, 4, 2, 2), (3, 3, 2, 2), (2, 2, 2, 2)):
+        listings = [
+            Listing(
+                [replace(item, text=clipped(item.text, LINE * most - 10)) for item in items[:MOST]],
+                len(items[MOST:]),
+            )
+            for items, most in zip(lists, lengths, strict=True)
+        ]
+        if _lines(listings) <= lines:
+            return listings
+    for listing in reversed(listings):
+        while len(listing.items) > 1 and _lines(listings) > lines:
+            listing.items.pop()
+            listing.more += 1
     return listings
+
+
+def _lines(listings: list[Listing]) -> float:
+    return sum(
+        sum(item.lines for item in listing.items) + (listing.more > 0 or not listing.items)
+        for listing in listings
+    )

@@ -8,7 +8,14 @@ from featlint.core.findings import Estimate
 from featlint.core.result import FeatureRow, Result
 from featlint.output.report.phrases import fixed, known, places
 
-METHODS = ("pearson", "spearman", "mutual_information", "permutation", "shap", "selection_frequency")
+METHODS = (
+    "pearson",
+    "spearman",
+    "mutual_information",
+    "permutation",
+    "shap",
+    "selection_frequency",
+)
 TINTS = 4
 WEAK, STRONG = 0.1, 0.3  # sizes of Pearson's r
 MATTERS = 0.05  # of the largest permutation importance
@@ -68,7 +75,9 @@ def methods(result: Result, most: int) -> Methods:
         return Cell(text, min(round(size / (tops[name] or 1) * TINTS + 0.1), TINTS))
 
     rows = [
-        Compared(row, [cell(row, name) for name in METHODS], _disagreement(row, tops["permutation"]))
+        Compared(
+            row, [cell(row, name) for name in METHODS], _disagreement(row, tops["permutation"])
+        )
         for row in ranked
         if row.name in chosen
     ]

@@ -1,0 +1,242 @@
+"""What the HTML report says, and what a team's templates may do."""
+
+import math
+import random
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import msgspec
+import pytest
+import report_samples as samples
+from msgspec.structs import replace
+
+from featlint.core.charts import Bar, Bars, Curve, Dots, Grid, Series, Span, Swarm, Timeline
+from featlint.core.errors import InputError
+from featlint.output import report
+from featlint.output.report import layout, scales
+
+
+class Page(HTMLParser):
+    """The tags of a page, and the words of each of its sections."""
+
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.sections, self.inside = [], {}, None
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+        if tag == "section":
+            self.inside = dict(attributes)["id"]
+        if tag in ("td", "th", "b", "br", "dd", "div"):
+            self.handle_data(" ")
+
+    def handle_endtag(self, tag):
+        self.inside = None if tag == "section" else self.inside
+
+    def handle_data(self, data):
+        self.sections[self.inside] = self.sections.get(self.inside, "") + data
+
+    def __getitem__(self, section):
+        return " ".join(self.sections[section].split())
+
+
+def page(result, templates=None):
+    return Page(report.html(result, templates))
+
+
+def test_the_summary_stands_alone():
+    summary = page(samples.review())["summary"]
+    assert "Fail. 3 findings block this feature set." in summary
+    blocks, _, rest = summary.partition("Questions for a person")
+    assert "cancel_fee is filled in 486 rows" in blocks
+    assert "near copies" not in blocks
+    assert "Is it known at prediction time?" in rest.partition("Held-out scores")[0]
+    assert "Without suspected leaks 3 features, reference model 0.862 0.854 to 0.870" in rest
+    assert "importance-on-train and selection-before-split: no code is listed." in rest
+    assert "1 waived finding and 1 finding in the baseline" in rest
+
+
+def test_warnings_block_when_the_run_fails_on_them():
+    assert "5 findings block" in page(replace(samples.review(), fail_on="warning"))["summary"]
+
+
+def test_a_sign_off_is_judged_by_its_blockers():
+    passed = replace(samples.review(), verdict="pass", findings=[])
+    assert "Ready to sign." in page(replace(passed, blockers=[]))["summary"]
+    stopped = page(replace(passed, blockers=["The lock is out of date."]))["summary"]
+    assert "Not ready to sign." in stopped
+    assert "The lock is out of date." in stopped
+
+
+def test_what_the_summary_leaves_out_is_counted_and_given_later():
+    result = samples.crowded()
+    shown = page(result)
+    more = int(re.search(r"(\d+) more under “Blockers”", shown["summary"])[1])
+    assert len(re.findall(r"\bBlocker(?!s)", shown["summary"])) + more == len(result.blockers)
+    assert shown["blockers"].count("is an open error") == 5 * len(result.blockers)
+    assert "gene_299" in shown["findings"]
+    assert "+0.012 AUC (0.008 to 0.016)" in shown["change"]
+
+
+def test_a_finding_reads_as_claim_picture_cost_and_action():
+    text = page(samples.review())["findings"]
+    order = ["is filled in 486 rows", "Churn by region", "AUC falls from", "Remove it if"]
+    assert sorted(order, key=text.index) == order
+
+
+def test_tables_show_disagreement_and_advice():
+    shown = page(samples.review())
+    assert "usage_change cut r misses it 0.01" in shown["methods"]
+    assert "cancel_fee In use Remove suspected leak" in shown["ledger"]
+    assert "usage_change Cut Add cut by correlation +0.030 0.025 to 0.035" in shown["ledger"]
+
+
+def test_statements_stand_apart_from_measurements():
+    shown = page(samples.review())
+    assert [name for name in shown.sections if "Known at sign-up" in shown[name]] == ["statements"]
+    assert "review board; expires 2031-12-31" in shown["statements"]
+
+
+@pytest.mark.parametrize("charts", [{}, samples.review().charts])
+def test_the_caveat_on_causes_is_given_once(charts):
+    assert report.html(replace(samples.review(), charts=charts)).count("not causes") == 1
+
+
+def test_a_run_without_data_says_so():
+    shown = page(samples.static())
+    assert "Nothing blocks, but no data was read." in shown["summary"]
+    assert "No model was scored" in shown["summary"]
+    assert "No feature was measured" in shown["methods"]
+    assert "None" not in shown["provenance"]
+
+
+@pytest.mark.parametrize("result", [samples.static(), samples.crowded()], ids=["static", "full"])
+def test_the_page_is_self_contained_and_names_stay_text(result):
+    tags = page(result).tags
+    ids = {attributes.get("id") for _, attributes in tags}
+    assert [tag for tag, _ in tags if tag in ("script", "img", "link")] == ["script"]
+    for _, attributes in tags:
+        assert not {"src", "onerror"} & set(attributes)
+        assert attributes.get("href", "#summary")[1:] in ids
+    assert not {"\x00", "\u202e"} & set(report.html(result))
+
+
+def test_every_candidate_of_a_wide_table_is_listed():
+    result = samples.wide(2000)
+    shown = page(result)
+    for section in ("methods", "ledger"):
+        assert {row.name for row in result.features} <= set(re.findall(r"\w+", shown[section]))
+
+
+def test_bars_are_as_long_as_their_values():
+    chart = Bars(title="", axis="", bars=[Bar("a", 4, marked=True), Bar("b", -1)])
+    plot = layout.arranged([chart])[0][0]
+    (x, long), (start, short) = (
+        map(float, re.match(r"M(\S+) \S+?h([\d.]+)", plot.paths[pen]).groups())
+        for pen in ("marked", "bar")
+    )
+    zero = next(tick.x for tick in plot.ticks if tick.text == "0")
+    assert long == pytest.approx(4 * short, abs=0.5)
+    assert x == zero == pytest.approx(start + short, abs=0.1)
+
+
+def test_ticks_name_the_values_they_stand_at():
+    chance = random.Random(0)
+    for _ in range(300):
+        size = 10 ** chance.uniform(-6, 11)
+        low = chance.uniform(-3, 3) * size
+        axis = scales.scale([low, low + size], 400)
+        assert len(axis.ticks) >= 2
+        for x, label in axis.ticks:
+            digits = label.replace("−", "-").replace(",", "")
+            value = float(digits.replace("k", "e3").replace("M", "e6").replace("bn", "e9"))
+            assert axis.at(value) == pytest.approx(x, abs=0.11)
+    years = scales.scale([10957, 12418], 400, dates=True)
+    assert (years.at(11323), "2001") in years.ticks
+
+
+@pytest.mark.parametrize(
+    "values", [[], [0.0], [5.0, 5.0], [math.nan, math.inf], [1e-300, 2e-300], [-1e300, 1e300]]
+)
+def test_degenerate_charts_still_render(values):
+    labels = [str(index) for index in range(len(values))]
+    axes = {"title": "t", "x_axis": "x", "y_axis": "y"}
+    charts = [
+        Bars(title="t", axis="x", bars=[Bar("a", value, value, value) for value in values]),
+        Curve(**axes, series=[Series("s", values, values, values, values)]),
+        Curve(**axes, series=[Series("s", values, values)], dates=True, percent=True),
+        Grid(**axes, columns=labels, rows=["r"], values=[values], legend="v"),
+        Timeline(title="t", spans=[Span("a", value, value, 10) for value in values], dates=True),
+        Swarm(title="t", axis="x", rows=[Dots("a", values, [0] * len(values))]),
+    ]
+    tags = page(replace(samples.static(), charts={"shap": charts})).tags
+    assert sum(tag == "figure" for tag, _ in tags) == len(charts)
+    geometry = " ".join(attributes.get("d", "") for _, attributes in tags)
+    assert not re.search("nan|inf", geometry)
+
+
+def test_a_result_read_back_from_json_gives_the_same_page():
+    result = samples.review()
+    again = msgspec.json.decode(msgspec.json.encode(result), type=type(result))
+    assert page(again).sections == page(result).sections
+
+
+def test_only_html_and_pdf_are_written(tmp_path):
+    report.save(samples.static(), tmp_path / "new" / "r.HTML")
+    assert "Pass." in (tmp_path / "new" / "r.HTML").read_text("utf-8")
+    with pytest.raises(InputError, match=r"\.html or \.pdf"):
+        report.save(samples.static(), tmp_path / "r.docx")
+
+
+def test_html_needs_no_heavy_library():
+    program = (
+        "import sys; from featlint.core.result import Result; from featlint.output import report;"
+        "report.html(Result(verdict='pass'));"
+        "print({'weasyprint', 'numpy', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_overrides_replace_and_extend_templates(tmp_path):
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "sections" / "masthead.html").write_text(
+        "Risk office, {{ result.data.target }}: {% include 'featlint/sections/masthead.html' %}"
+    )
+    result = samples.review(samples.AWKWARD)
+    result.data.target = "<i>"
+    shown = page(result, tmp_path)
+    assert shown["summary"].startswith("Risk office, <i>: 2030-03-04 featlint")
+    assert shown["findings"] == page(result)["findings"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("{% include '../outside.html' %}", "outside that folder"),
+        ("{% include 'link.html' %}", "outside that folder"),
+        ("{% include 'featlint/../../outside.html' %}", "outside that folder|no template"),
+        ("{% include 'settings.env' %}", "no template `settings.env`"),
+        ("{{ result.__class__.__name__ }}", "unsafe"),
+        ("{{ result.findings.clear() }}", "unsafe"),
+        ("\n{{ result.verdikt }}", r"report\.html:2: .*verdikt"),
+        ("\n\n{% if %}", r"report\.html:3: "),
+        ("{% include 'report.html' %}", "recursion"),
+    ],
+)
+def test_overrides_stay_in_their_sandbox(tmp_path, source, cause):
+    folder = tmp_path / "team"
+    folder.mkdir()
+    (tmp_path / "outside.html").write_text("private")
+    (folder / "settings.env").write_text("private")
+    (folder / "link.html").symlink_to(tmp_path / "outside.html")
+    (folder / "report.html").write_text(source)
+    with pytest.raises(InputError, match=cause):
+        report.html(samples.static(), folder)
+
+
+def test_a_missing_folder_of_overrides_is_refused(tmp_path):
+    with pytest.raises(InputError, match="must name a folder"):
+        report.html(samples.static(), tmp_path / "absent")

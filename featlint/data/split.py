@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,6 @@ from featlint.core.text import counted, listed, percent
 from featlint.data.arrays import to_numpy
 from featlint.data.dataset import Array
 from featlint.data.guesses import Guesses
-from featlint.data.values.numbers import parse_plain
 
 DROPPED, TRAIN, TEST = 0, 1, 2
 TRAIN_WORDS = {"train", "training", "trn"}
@@ -33,8 +33,12 @@ class Cells:
         """Values that sort as scikit-learn would sort this column's."""
         if self.levels is None:
             return self.values
-        numbers = parse_plain(self.levels)
-        ranks = to_numpy(pc.rank(self.levels)) if numbers is None else numbers.argsort().argsort()
+        sortable = self.levels
+        for numeric in (pa.float64(), pa.int64()):
+            with suppress(pa.ArrowInvalid):
+                self.levels[:32].cast(numeric)  # a cast that fails is slow, so fail on a few
+                sortable = self.levels.cast(numeric)
+        ranks = to_numpy(pc.rank(sortable))
         return np.append(ranks, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.int32)]
 
 

@@ -27,7 +27,7 @@ def learner(
         source = files.load if config.settings.model.path else build.build
         with contained():
             estimator = source(config, safety.trusted(trust_code))
-    with contained():
+    with contained(), blame.catching("The model could not be used"):
         model = estimators.unwrapped(estimator)
         estimators.check_task(model, dataset.target, blame)
         features = config.settings.features

@@ -51,8 +51,8 @@ class Matrix:
     text: Sequence[int] = ()  # CatBoost takes categories only as whole numbers or text
 
     @staticmethod
-    def learn(x: Array, columns: Sequence[Column], style: Style, width: int = 0) -> Matrix:
-        """From a fold's training rows alone. Constant outputs pad it to `width`."""
+    def learn(x: Array, columns: Sequence[Column], style: Style) -> Matrix:
+        """From a fold's training rows alone."""
         owners, lookups, flags = list[int](), {}, dict[int, float]()
         for place, (column, values) in enumerate(zip(columns, x.T, strict=True)):
             gaps = np.isnan(values)
@@ -67,8 +67,7 @@ class Matrix:
                 levels.append(np.nan)
             flags |= dict(enumerate(levels, len(owners)))
             owners += [place] * len(levels)
-        flags |= dict.fromkeys(range(len(owners), width), np.inf)
-        feed = Matrix(np.pad(owners, (0, max(0, width - len(owners)))), lookups, flags)
+        feed = Matrix(np.array(owners), lookups, flags)
         if not style.gaps:
             feed.fill = np.array([middle(values) for values in feed(x).T])
         if style.scale:

@@ -39,13 +39,11 @@ def load(config: Config, trusted: bool) -> Any:
     if trusted:
         search_beside(config)
     with blame.catching(f"`{shown}` could not be read as a model saved by {kind}"):
+        if not path.stat().st_size:  # XGBoost would end the process
+            raise ValueError("it is empty")
         match kind:
             case "lightgbm":
-                text = path.read_text(encoding="utf-8")
-                # LightGBM ends the process on a file that stops inside a tree.
-                if "\nend of trees" not in text:
-                    raise ValueError("it is cut short, or is another kind of file")
-                return module.Booster(model_str=text)
+                return module.Booster(model_str=_lightgbm_text(path))
             case "xgboost":
                 return module.Booster(model_file=bytearray(path.read_bytes()))
             case "catboost":
@@ -53,6 +51,14 @@ def load(config: Config, trusted: bool) -> Any:
             case "skops":
                 return _skops(module, path, config, trusted)
         return module.load(path)
+
+
+def _lightgbm_text(path: Path) -> str:
+    """LightGBM ends the process on a file that is cut short, or whose `tree_sizes` are off."""
+    text = path.read_text(encoding="utf-8")
+    if ("\nend of parameters" if "\nparameters:" in text else "\nend of trees") not in text:
+        raise ValueError("it is cut short, or is another kind of file")
+    return re.sub(r"\ntree_sizes=.*", "", text)
 
 
 def _skops(skops: Any, path: Path, config: Config, trusted: bool) -> Any:

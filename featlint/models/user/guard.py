@@ -1,6 +1,7 @@
 """Runs a user's model quietly and on one core, and words its failures."""
 
 import os
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from featlint.config.paths import VARIABLE
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.findings import Location
+
+# The boosters' messages carry a time, a line of their own source and a stack trace.
+NOISE = re.compile(r"\[[\d:]{8}\] |\S+\.(cc|cpp|h):\d+: |Stack trace.*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Blame:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            cause = str(error).partition("Stack trace")[0]
+            cause = NOISE.sub("", str(error))
             for name in filter(os.environ.get, self.variables):
                 cause = cause.replace(os.path.normpath(os.environ[name]), f"${{{name}}}")
             cause = " ".join(cause.split())[:400].rstrip(".") or type(error).__name__

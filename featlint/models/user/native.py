@@ -1,6 +1,7 @@
 """The boosters' own model objects, with the methods of a fitted scikit-learn estimator."""
 
 import json
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -104,11 +105,12 @@ class CatBoost(Native):
         self.names, self.n_features_in_ = model.feature_names_, len(model.feature_names_)
         self.classes = len(model.classes_)
         saved = model.get_all_params()
-        params = {name: saved[name] for name in CATBOOST_KEPT.split() if name in saved}
+        kind = catboost.CatBoostClassifier if self.classes else catboost.CatBoostRegressor
+        kept = set(CATBOOST_KEPT.split()) & set(signature(kind).parameters)
+        params = {name: value for name, value in saved.items() if name in kept}
         if params.get("grow_policy") != "Lossguide":
             params.pop("max_leaves", None)
         if params:
-            kind = catboost.CatBoostClassifier if self.classes else catboost.CatBoostRegressor
             self.template = kind(iterations=model.tree_count_, **params)
 
     @property

@@ -9,7 +9,8 @@ from featlint.models.user import labels
 from featlint.models.user.estimators import BOOSTERS, library, name, parts
 from featlint.models.user.feeds import Matrix
 
-CATEGORIES = ("cat_features", "categorical_feature", "categorical_features", "feature_types")
+CATEGORIES = ("categorical_feature", "categorical_features", "cat_feature")
+COUNTS = ("n_components", "max_features", "k", "n_features_to_select")
 CONSTRAINTS = ("monotone_constraints", "monotone_constraint", "monotonic_cst", "mc")
 BY_COLUMN = (
     *("interaction_constraints", "interaction_cst", "feature_weights", "feature_contri"),
@@ -58,22 +59,28 @@ def detach(model: Any) -> list[str]:
 
 def declare_categories(model: Any, feed: Matrix) -> dict[str, Any]:
     """Tell the model which of the feed's outputs are categories; returns arguments for `fit`."""
-    outputs = range(len(feed.owners))
-    are = [feed.owners[i] in feed.lookups and i not in feed.flags for i in outputs]
-    places = [i for i in outputs if are[i]]
-    model.set_params(**{key: None for key in CATEGORIES if key in model.get_params(deep=False)})
+    places = list(feed.lookups)
     match library(model):
         case "lightgbm":
+            model.set_params(**{key: None for key in CATEGORIES if key in model.get_params()})
             return {"categorical_feature": places}
         case "catboost":
             feed.text = places
-            return {"cat_features": places}
+            model.set_params(cat_features=places)
         case "xgboost":
-            types = ["c" if category else "q" for category in are]
+            types = ["c" if place in places else "q" for place in feed.owners]
             model.set_params(enable_categorical=True, feature_types=types)
         case _:
             model.set_params(categorical_features=places or None)
     return {}
+
+
+def narrow(model: Any, width: int) -> None:
+    """A subset may have fewer columns than a parameter counts on."""
+    for part in parts(model):
+        for key, value in part.get_params(deep=False).items():
+            if key in COUNTS and isinstance(value, int) and value > width:
+                part.set_params(**{key: width})
 
 
 def move_constraints(model: Any, feed: Matrix, usual: list[str], chosen: list[str]) -> None:
@@ -116,6 +123,6 @@ def renumber_classes(model: Any, target: Target, codes: list[int]) -> None:
             weights = dict(zip(named, given.values(), strict=True))
             part.set_params(**{key: {i: weights.get(code, 1) for i, code in enumerate(codes)}})
         if params.get("class_names") is not None:
-            part.set_params(class_names=None)
+            part.set_params(class_names=list(range(len(codes))))
         if params.get("num_class") is not None and target.task == "multiclass":
             part.set_params(num_class=len(codes))

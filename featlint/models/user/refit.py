@@ -50,7 +50,7 @@ class Refit:
         self.framed = self.selects or any(map(estimators.is_pipeline, parts))
         self.categorical = False
         if self.framed and not self._numeric():
-            self._try_feeds()
+            self._try_feeds(any(hasattr(part, "transformers") for part in parts))
         self.notes += self._notes(parts)
 
     def fit(self, columns: Sequence[int], rows: Array, favour: Sequence[int] = ()) -> Fitted:
@@ -62,24 +62,18 @@ class Refit:
         usual = set(self.usual)
         chosen = sorted(set(map(int, columns)), key=lambda column: (column not in usual, column))
         with contained(), self.blame.catching(f"{self.title} could not be fitted"):
-            x = train.x.T[chosen][:, rows].T
-            try:
-                return self._fit(chosen, x, y, weight, 0)
-            except ValueError:  # a parameter such as `n_components` may count on every column
-                if self.framed or len(chosen) >= len(usual):
-                    raise
-                return self._fit(chosen, x, y, weight, len(usual))
+            return self._fit(chosen, train.x.T[chosen][:, rows].T, y, weight)
 
-    def _fit(
-        self, chosen: list[int], x: Array, y: Array, weight: Array | None, width: int
-    ) -> Model:
+    def _fit(self, chosen: list[int], x: Array, y: Array, weight: Array | None) -> Model:
         model, target = estimators.fresh(self.template), self.dataset.target
         options: dict[str, Any] = {}
         feed: Feed
         if self.framed:
             feed = self._frame(chosen, x)
         else:
-            feed = Matrix.learn(x, [self.dataset.columns[c] for c in chosen], self.style, width)
+            feed = Matrix.learn(x, [self.dataset.columns[c] for c in chosen], self.style)
+            if len(chosen) < len(self.usual):
+                parameters.narrow(model, len(feed.owners))
             if self.style.categories == "native":
                 options = parameters.declare_categories(model, feed)
             names = [[self.dataset.columns[c].name for c in each] for each in (self.usual, chosen)]
@@ -105,7 +99,7 @@ class Refit:
         typed = [columns[column] for column in shown]
         return Frame(typed, held, places, extra, categorical=self.categorical)
 
-    def _try_feeds(self) -> None:
+    def _try_feeds(self, picks: bool) -> None:
         """Find out on a few rows whether the pipeline deals with text, dates and gaps itself."""
         train = self.dataset.train
         spread = np.linspace(0, len(train) - 1, min(len(train), TRIAL_ROWS)).astype(int)
@@ -113,7 +107,7 @@ class Refit:
         rows = np.union1d(np.argsort(train.y, kind="stable")[spread], gaps)
         attempts = [(True, False), (True, True), (False, False)]
         # Numbers by position would reach the wrong steps of a pipeline that picks its columns.
-        for attempt in attempts[: 2 if self.selects else 3]:
+        for attempt in attempts[: 2 if picks else 3]:
             self.framed, self.categorical = attempt
             try:
                 self.fit(self.usual, rows)

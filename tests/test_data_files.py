@@ -58,6 +58,7 @@ FORMS = {
     "row_names.csv": csv(index=True, index_label=False),
     "title.csv": text(f"Export,,,,,,\nTarget,y\n\n{CSV}"),
     "footer.csv": text(f"{CSV}Total,9000,,,,,\n\n  \nEnd of report\n"),
+    "totals.csv": text(f"{CSV}Total,9000,50,,,,36\n# made by hand, in May\n"),
     "trailing.csv": text("\n".join([HEADER, *(f"{line}," for line in LINES)])),
     "spaces.csv": text(CSV.replace(",", ", ").replace(",  ", ", ")),
     "joined.csv": text("\n".join([HEADER, *LINES[:40], HEADER, *LINES[40:]])),
@@ -65,6 +66,8 @@ FORMS = {
     "indexed.parquet": TABLE.set_axis(pd.Index(np.arange(120) ** 2, name="id")).to_parquet,
     "folder": parts,
     "plain.feather": TABLE.to_feather,
+    "polars.arrow": pl.from_pandas(TABLE).write_ipc,
+    "levels.arrow": pl.from_pandas(TABLE.astype({"city": "category"})).write_ipc,
     "plain.jsonl": lambda path: TABLE.to_json(
         path, orient="records", lines=True, date_format="iso"
     ),
@@ -74,6 +77,8 @@ FORMS = {
 
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_rows(name):
+    if name.endswith(".arrow") and not hasattr(pa, "string_view"):
+        pytest.skip("polars writes a text type that this pyarrow lacks")
     FORMS[name](name)
     split = {"method": "random"}
     assert_same(loaded(name, split=split), loaded(TABLE, split=split))

@@ -1,6 +1,7 @@
 """One reader for each format, chosen by the file's suffix."""
 
 import re
+from dataclasses import replace
 
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
@@ -33,7 +34,8 @@ def read_file(file: File, settings: Settings) -> Table:
         if not start:
             raise InputError(f"`{file.shown}` is empty.")
         reader = parquet.read if start == b"PAR1" else READERS.get(suffix, delimited.read)
-        return reader(file, settings)
+        # A cluster's workers have another working folder.
+        return reader(replace(file, path=file.path.absolute()), settings)
 
 
 def unnamed(table: Table) -> list[str]:

@@ -1,6 +1,5 @@
 """CSV and its relatives. Every cell is read as text, and typed later from the whole column."""
 
-import csv
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +9,14 @@ import pyarrow as pa
 
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
-from featlint.data.readers.layout import filled, find_header, header_guess, names_target, trimmed
+from featlint.data.readers.layout import (
+    filled,
+    find_header,
+    header_guess,
+    names_target,
+    trimmed,
+    without_total,
+)
 from featlint.data.readers.lines import Lines, split_fields
 from featlint.data.readers.table import Table, column_names, held
 from featlint.data.readers.text import find_encoding, open_text, undecodable
@@ -54,7 +60,7 @@ def read(file: File, settings: Settings) -> Table:
     lines_of = Lines(file, encoding, layout.separator, layout.data_line, tuple(names), stamp)
     first = list(islice(lines_of(names), 2))
     if len(first) == 1:
-        table = held(first[0](), file.shown)
+        table = held(without_total(first[0](), guesses), file.shown)
     else:
         table = Table(file.shown, dict.fromkeys(names, pa.string()), [lines_of])
     table.separator, table.guesses, table.mended = layout.separator, guesses, lines_of.mended
@@ -66,12 +72,9 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
     skip = (settings.read.header_row or 1) - 1
     reader = split_fields(lines[skip:], separator)
     rows, ends = [], [skip]
-    try:
-        for row in reader:
-            rows.append(row)
-            ends.append(skip + reader.line_num)
-    except csv.Error:  # a field past the module's size limit, as when the separator is wrong
-        pass
+    for row in reader:
+        rows.append(row)
+        ends.append(skip + reader.line_num)
     if not rows:
         return Layout(separator, [], 1, 2, 0, ())
     at = 0 if settings.read.header_row else find_header(rows, settings)

@@ -1,8 +1,11 @@
-"""Finds the header among the first rows of a sheet or a text file."""
+"""Finds the table among the titles and totals of a sheet or a text file."""
 
 from collections.abc import Sequence
 
+import pyarrow as pa
+
 from featlint.config.schema import Settings
+from featlint.data.arrays import matching, whole
 from featlint.data.roles import named_columns
 
 
@@ -32,6 +35,16 @@ def find_header(rows: Sequence[Sequence[str]], settings: Settings) -> int:
     # A title such as "Target: churn" may name it too, so the fullest of them wins.
     named = [at for at in full[:10] if names_target(rows[at], settings)]
     return max(named, key=counts.__getitem__) if named else next(iter(full), 0)
+
+
+def without_total(rows: pa.Table, guesses: list[str]) -> pa.Table:
+    """The rows, less a last one that a spreadsheet's author added to sum them."""
+    for column in rows.columns[:3] if len(rows) > 2 else ():
+        totals = matching(whole(column), r"(?i)^\s*(grand )?(totals?|sum):?\s*$")
+        if totals[-1] and totals.sum() == 1:
+            guesses.append("Left out the last row, which holds totals.")
+            return rows.slice(0, len(rows) - 1)
+    return rows
 
 
 def header_guess(row: int) -> str:

@@ -95,7 +95,8 @@ class Lines:
                 )
             if not any(row) or (len(row) == 1 and not row[0].strip(" \t\x1a")):
                 continue
-            if row == header or (len(row) == 1 and width > 2):
+            note = row[0].startswith("#") or (len(row) == 1 and width > 2)
+            if row == header or (note and len(row) < width):
                 self._record(NOTE, line)
                 continue
             if len(row) < width:
@@ -107,6 +108,7 @@ class Lines:
 
 
 def split_fields(lines: Sequence[str], separator: str) -> Any:
+    csv.field_size_limit(2**31 - 1)  # the default refuses a long document in one cell
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
 
 

@@ -9,7 +9,13 @@ import pyarrow as pa
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError, suggestion
 from featlint.data.readers.frames import cell_column
-from featlint.data.readers.layout import find_header, header_guess, names_target, trimmed
+from featlint.data.readers.layout import (
+    find_header,
+    header_guess,
+    names_target,
+    trimmed,
+    without_total,
+)
 from featlint.data.readers.parquet import saved_index
 from featlint.data.readers.table import Table, column_names, held, text_column
 from featlint.data.readers.text import find_encoding, open_text
@@ -70,7 +76,8 @@ def workbook(file: File, settings: Settings) -> Table:
     padded = [row + [""] * (width - len(row)) for row in rows[at:]]
     columns = [cells for cells in zip(*padded, strict=True) if any(cells)]
     names = column_names(trimmed([cells[0] for cells in columns], settings), file.shown)
-    table = held(pa.Table.from_arrays([text_column(c[1:]) for c in columns], names), file.shown)
+    body = pa.Table.from_arrays([text_column(cells[1:]) for cells in columns], names)
+    table = held(without_total(body, guesses), file.shown)
     table.guesses = guesses
     return table
 

@@ -11,7 +11,15 @@ import pyarrow.parquet as pq
 
 from featlint.config.schema import Settings
 from featlint.data.arrays import from_texts
-from featlint.data.readers.table import Block, Stream, Table, block_rows, column_names, reading
+from featlint.data.readers.table import (
+    Block,
+    Stream,
+    Table,
+    block_rows,
+    column_names,
+    plain,
+    reading,
+)
 from featlint.data.source import File
 
 NO_KEY = "__HIVE_DEFAULT_PARTITION__"
@@ -20,7 +28,10 @@ NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 def read(file: File, settings: Settings) -> Table:
     with pq.ParquetFile(file.path) as source:
         schema, metadata = source.schema_arrow, source.metadata
-    types = dict(zip(column_names(schema.names, file.shown), schema.types, strict=True))
+    names = column_names(schema.names, file.shown)
+    types = {
+        name: plain(pa.nulls(0, type)).type for name, type in zip(names, schema.types, strict=True)
+    }
     types |= {key: pa.large_string() for key, _ in file.keys if key not in types}
     most, stamp = block_rows(len(types)), file.path.stat().st_mtime_ns
     streams: list[Stream] = []
@@ -62,7 +73,7 @@ class RowGroups:
     ) -> pa.Table:
         keys = {key: "" if value == NO_KEY else unquote(value) for key, value in self.file.keys}
         arrays = [
-            batch.column(stored[name])
+            plain(batch.column(stored[name]))
             if name in stored
             else pa.repeat(from_texts([keys[name]])[0], len(batch))
             for name in columns

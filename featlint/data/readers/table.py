@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from featlint.core.errors import InputError
 from featlint.core.text import listed
-from featlint.data.arrays import from_texts
+from featlint.data.arrays import from_texts, whole
 
 MOST_COLUMNS = 20_000
 BLOCK_CELLS = 8_000_000
@@ -65,6 +65,18 @@ def text_column(cells: Iterable[object]) -> pa.Array:
     return from_texts("" if cell is None else str(cell) for cell in cells)
 
 
+def plain(column: Any) -> Any:
+    """The column in a type that Arrow's kernels take."""
+    type = column.type
+    if isinstance(type, pa.BaseExtensionType):
+        if type.extension_name == "arrow.uuid":
+            return text_column(column.to_pylist())
+        return whole(column).storage
+    if pa.types.is_dictionary(type) and str(type.value_type) == "string_view":
+        return column.cast(pa.dictionary(type.index_type, pa.large_string()))
+    return column.cast(pa.large_string()) if str(type) == "string_view" else column
+
+
 @contextmanager
 def reading(shown: str) -> Iterator[None]:
     """Turn a library's complaint about a file into the user's error, without the file's path."""
@@ -101,10 +113,11 @@ def _unpack(packed: pa.Buffer) -> Held:
 
 
 def held(rows: pa.Table, shown: str) -> Table:
-    rows = rows.rename_columns(column_names(rows.column_names, shown))
+    names = column_names(rows.column_names, shown)
+    rows = pa.Table.from_arrays([plain(column) for column in rows.columns], names)
     step = block_rows(rows.num_columns)
     streams: list[Stream] = [Held(rows.slice(at, step)) for at in range(0, len(rows), step)]
-    return Table(shown, dict(zip(rows.column_names, rows.schema.types, strict=True)), streams)
+    return Table(shown, dict(zip(names, rows.schema.types, strict=True)), streams)
 
 
 @dataclass(frozen=True)

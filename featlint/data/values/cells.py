@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Literal
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -52,7 +53,7 @@ def storage(type: pa.DataType) -> Storage:
         return "empty"
     if is_a.is_timestamp(type) or is_a.is_date(type):
         return "date"
-    if is_a.is_string(type) or is_a.is_large_string(type) or str(type) == "string_view":
+    if is_a.is_string(type) or is_a.is_large_string(type):
         return "text"
     numeric = (is_a.is_integer, is_a.is_floating, is_a.is_boolean, is_a.is_decimal)
     return "number" if any(f(type) for f in (*numeric, is_a.is_duration, is_a.is_time)) else "other"
@@ -77,12 +78,10 @@ def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
     array = whole(column)
     if pa.types.is_null(array.type):
         return np.zeros(len(array), np.int32), from_texts([""])
-    if not pa.types.is_dictionary(array.type):
+    if not pa.types.is_dictionary(array.type) or array.dictionary.null_count:
         array = (array if pa.types.is_integer(array.type) else as_text(array)).dictionary_encode()
     found = array.dictionary.cast(pa.large_string())
-    # One spelling for each accent, space and wide character.
-    found = pc.utf8_trim_whitespace(pc.utf8_normalize(found, "NFKC"))
-    texts = pa.concat_arrays([found, from_texts([""])])
+    texts = pa.concat_arrays([_normalised(found), from_texts([""])])
     return to_numpy(array.indices, np.int32, len(found)), texts
 
 
@@ -93,6 +92,14 @@ def _is_gap_word(texts: pa.Array, missing: Sequence[str] | None) -> Array:
 def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     """Which texts stand for no value in a column of numbers or dates."""
     return matching(texts, VALUE_GAPS) if missing is None else _is_gap_word(texts, missing)
+
+
+def _normalised(texts: pa.Array) -> pa.Array:
+    """Trimmed, and with one spelling for each accent, space and wide character."""
+    if not to_mask(pc.string_is_ascii(texts)).all():
+        # In pyarrow 14, utf8_normalize leaves accents decomposed.
+        texts = from_texts(normalize("NFKC", text) for text in texts.to_pylist())
+    return pc.utf8_trim_whitespace(texts)
 
 
 def quick_numbers(

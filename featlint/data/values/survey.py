@@ -144,7 +144,7 @@ def _survey_texts(
             readings[key] = values
     for one, other in (NUMBERS, DATES):
         if one in readings and other in readings:
-            differ = np.abs(readings[one] - readings[other]) > 0
+            differ = (readings[one] < readings[other]) | (readings[one] > readings[other])
             found.example = found.example or next(iter(where(texts, differ, 1).to_pylist()), None)
     found.zeros = has_leading_zeros(texts)
     return found

@@ -186,8 +186,9 @@ def _fit(call: Call, model: Value, table: Value) -> None:
         model.fitted, model.lessons = None, frozenset()
         return
     model.fitted = table.rows
+    rows = table.rows if table.column == SOME_COLUMN else table.table
     learnt = {
-        lesson.place: lesson._replace(rows=table.rows, place=call.place.after(lesson.place))
+        lesson.place: lesson._replace(rows=rows, place=call.place.after(lesson.place))
         for lesson in model.learns
     }
     model.lessons = frozenset(learnt.values())

@@ -10,8 +10,9 @@ from tables import assert_same, guessed, loaded, mixed, values
 
 from featlint.core.errors import InputError
 from featlint.core.runner import Runner
-from featlint.data import sample, scan
+from featlint.data import sample
 from featlint.data.readers import lines, table
+from featlint.data.values import levels
 
 
 def numbered(rows=120, seed=0):
@@ -114,7 +115,7 @@ def small_limits(monkeypatch, folder):
         (table, "MOST_BLOCK_ROWS", 400),
         (lines, "BLOCK_CHARACTERS", 20_000),
         (lines, "LEAST_BLOCK_ROWS", 1),
-        (scan, "MOST_LEVELS", 100),
+        (levels, "MOST_LEVELS", 100),
     ):
         monkeypatch.setattr(module, name, value)
 

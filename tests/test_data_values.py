@@ -101,6 +101,12 @@ def test_a_stray_word_among_many_numbers_is_a_stated_gap():
     assert "a few words in `x`" in guessed(dataset)
 
 
+def test_look_alike_labels_stay_apart_and_are_named():
+    dataset = column(["Oslo", "OSLO", "Lima"])
+    assert len(dataset.columns[0].levels) == 3
+    assert "labels in `x` that differ only in letter case" in guessed(dataset)
+
+
 RANDOM = np.random.default_rng(0)
 
 

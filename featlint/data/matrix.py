@@ -11,9 +11,10 @@ import numpy as np
 from featlint.data.arrays import whole
 from featlint.data.dataset import Array, Column
 from featlint.data.guesses import Guesses
-from featlint.data.scan import Fetched, with_levels
+from featlint.data.scan import Fetched
 from featlint.data.values.cells import Coder
 from featlint.data.values.dates import MICROSECONDS_A_DAY
+from featlint.data.values.levels import with_levels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +30,7 @@ def build(
         sides = [[whole(block.rows[side][name]) for block in blocks] for side in (0, 1)]
         if coder.kind == "category":
             others = [block.labels[name] for block in blocks if name in block.labels]
-            coder = with_levels(coder, [*sides[0], *sides[1]], others, guesses)
+            coder = with_levels(name, coder, [*sides[0], *sides[1]], others, guesses)
         else:
             coder = coder.fitted(sides[0])
         finished[name] = coder

@@ -16,11 +16,11 @@ from featlint.data.arrays import Labels, from_texts
 from featlint.data.dataset import Array, Rows, Target
 from featlint.data.guesses import Guesses
 from featlint.data.roles import roles
-from featlint.data.scan import with_levels
 from featlint.data.split import TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
 from featlint.data.values.cells import Coder, joined
 from featlint.data.values.decide import Decider
+from featlint.data.values.levels import with_levels
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class Outline:
 def role_cells(role: str, arrays: list[pa.Array], decider: Decider, guesses: Guesses) -> Cells:
     """A role's column over all rows. Groups are labels, as a long id loses digits as a float."""
     settings = decider.config.settings
-    coder = Coder("category", missing=settings.read.missing)
+    name, coder = roles(settings)[role], Coder("category", missing=settings.read.missing)
     if role not in ("group", "split"):
-        coder = decider.coder(roles(settings)[role])
+        coder = decider.coder(name)
     if coder.kind == "category":
         arrays = [joined(arrays)]
-        coder = with_levels(coder, arrays, [], guesses)
+        coder = with_levels(name, coder, arrays, [], guesses)
     else:
         coder = coder.fitted([array[:10_000] for array in arrays[:10]])
     return Cells(np.concatenate([coder(array) for array in arrays]), coder.levels)

@@ -1,7 +1,7 @@
 """The two passes over the data: one to learn about every row, one to fetch the sample."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -10,15 +10,14 @@ import pyarrow.compute as pc
 
 from featlint.config.schema import Settings
 from featlint.core.runner import Runner
-from featlint.data.arrays import among, from_numpy, from_texts, where, whole
+from featlint.data.arrays import from_numpy, whole
 from featlint.data.dataset import Array
-from featlint.data.guesses import Guesses
 from featlint.data.readers.table import Block, Piece, Table
 from featlint.data.roles import roles
-from featlint.data.values.cells import Coder, gap_labels, has_text, storage, used_labels
+from featlint.data.values.cells import Coder, has_text, storage, used_labels
+from featlint.data.values.levels import MOST_LEVELS
 from featlint.data.values.survey import Survey, of_storage, survey
 
-MOST_LEVELS = 10_000  # beyond this, levels that the sample lacks share one code
 MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
 
 
@@ -99,17 +98,3 @@ def fetch(
         return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)
 
     return Runner(min(runner.jobs, MOST_BLOCKS_AT_ONCE)).each(one, range(len(found.pieces)))
-
-
-def with_levels(
-    coder: Coder, arrays: Sequence[pa.Array], others: Sequence[pa.Array], guesses: Guesses
-) -> Coder:
-    """The coder, with the levels of `arrays` in order, and then the `others` if they are few."""
-    texts = pc.unique(pa.chunked_array([from_texts([]), *map(used_labels, arrays)]))
-    complete = pc.unique(pa.chunked_array([texts, *others]))
-    gaps = gap_labels(complete, coder.missing)
-    if len(complete) - len(gaps) <= MOST_LEVELS:
-        texts = complete
-    if coder.missing is None:
-        guesses.gap_words.update(filter(None, gaps))
-    return replace(coder, levels=where(texts, ~among(texts, gaps)))

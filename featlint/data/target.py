@@ -70,8 +70,6 @@ def code_classes(
         classes = [f"{value:.15g}" for value in order]
     else:
         classes = [levels[int(code)].as_py() for code in order]
-    if len({label.casefold() for label in classes}) < len(classes):
-        guesses.say(f"Some classes of `{config.settings.target}` differ only in letter case.")
     if task == "binary":
         counts = [int((train & (values == value)).sum()) for value in order]
         if _positive(classes, counts, config, guesses) == 0:

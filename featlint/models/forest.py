@@ -63,7 +63,7 @@ class Forest:
     def raw(self, x: Array) -> Array:
         """Rows by outputs, before the link."""
         x = self._read(x)
-        return self._walk(x, x, np.full(x.shape[1], -1), 0)[0]
+        return self._walk(x, np.arange(len(x)), np.zeros(x.shape[1]), 0)[0]
 
     def predict(self, x: Array) -> Array:
         return linked(self.raw(x), self.link)
@@ -83,18 +83,18 @@ class Forest:
     def _shuffled(
         self, x: Array, groups: Sequence[Sequence[int]], donors: Array
     ) -> Iterator[Array]:
-        donated = x[donors]
+        donors = np.arange(len(x))[donors]  # checks their range
         step = max(1, MOST_CELLS // max(1, len(x) * len(self.base)))
         for start in range(0, len(groups), step):
             batch = groups[start : start + step]
-            group_of = np.full(x.shape[1], -1)
+            group_of = np.full(x.shape[1], len(batch))
             for number, group in enumerate(batch):
                 group_of[list(group)] = number
-            total, changes = self._walk(x, donated, group_of, len(batch))
+            total, changes = self._walk(x, donors, group_of, len(batch))
             for change in changes:
                 yield linked(total + change, self.link)
 
-    def _walk(self, x: Array, donated: Array, group_of: Array, groups: int) -> tuple[Array, Array]:
+    def _walk(self, x: Array, donors: Array, group_of: Array, groups: int) -> tuple[Array, Array]:
         from featlint.models.kernel import walk  # numba is slow to import
 
         def plain(array: Array, dtype: type | np.dtype) -> Array:
@@ -110,11 +110,10 @@ class Forest:
             plain(self.roots, np.int32),
             plain(self.outputs, np.int32),
             plain(x, float),
-            plain(donated, float),
-            plain(group_of, np.int32),
+            plain(donors, np.int64),
+            plain(group_of, np.uint32),
             total,
             change,
-            np.zeros(groups, np.int64),
         )
         return total, change
 

@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import njit
+from numba import uint32 as index
 
 from featlint.data.dataset import Array
+
+BLOCK = 64  # rows that go through a tree together
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -13,15 +17,6 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
         return njit(cache=True, nogil=True)(function)
     except RuntimeError:  # neither the install folder nor the user's cache folder is writable
         return njit(nogil=True)(function)
-
-
-@njit(inline="always")
-def goes_right(node: Any, value: float, members: Array) -> bool:
-    if value != value:
-        return node.gap_right
-    if node.levels == 0:
-        return value > node.threshold
-    return not (0 <= value < node.levels and members[node.members + int(value)])
 
 
 @compiled
@@ -32,47 +27,82 @@ def walk(
     roots: Array,
     outputs: Array,
     x: Array,
-    donated: Array,
+    donors: Array,
     group_of: Array,
     total: Array,
     change: Array,
-    seen: Array,
 ) -> None:
-    """Add each row's leaves to `total`, and to `change[g]` what differs when group g is donated.
+    """Add each row's leaves to `total`, and to `change[g]` what donating group g alters.
 
-    A shuffle moves a row off its path only at a node where the donor's value goes the other way,
-    so each path is walked once, and a group is re-routed from the first such node.
+    A shuffle moves a row off its path only at a node where the donor's value goes the other way.
+    So each path is walked once, and a detour starts at each group's first such node. Columns
+    that stay have the last group. Walkers take one step each in turn, and lists grow by a count
+    in place of an `if`, because a mispredicted branch costs more than a whole step.
     """
-    width = values.shape[1]
+
+    # Nested, because numba would count references to an array passed as an argument.
+    def child(node: Any, value: float) -> int:
+        right = (value > node.threshold) | ((value != value) & node.gap_right)
+        step = index(node.left + right * (node.right - node.left))
+        if node.levels and value == value:
+            listed = 0 <= value < node.levels and members[node.members + int(value)]
+            step = index(node.right + listed * (node.left - node.right))
+        return step
+
+    groups, width = len(change), values.shape[1]
+    room = BLOCK * (groups + 1) + 1
+    at, row_of, group_at = np.empty((3, room), np.uint32)  # by walker; the rows' own come first
+    moving = np.empty(room, np.uint32)
+    seen = np.zeros((BLOCK, groups + 1), np.int64)  # the last visit that made this detour
     visit = 0
-    for tree in range(len(roots)):
-        output = outputs[tree]
-        for row in range(len(x)):
-            leaf = roots[tree]
-            while nodes[leaf].feature >= 0:
-                node = nodes[leaf]
-                leaf = node.right if goes_right(node, x[row, node.feature], members) else node.left
-            for k in range(width):
-                total[row, output + k] += values[leaf, k]
-            if len(seen) == 0:
-                continue
+    both = np.empty((BLOCK, x.shape[1], 2))  # a row's own value, and its donor's
+    for first in range(0, len(x), BLOCK):
+        rows = min(BLOCK, len(x) - first)
+        for row in range(rows):
+            own, given = index(first + row), index(donors[first + row])
+            for column in range(x.shape[1]):
+                both[row, column, 0], both[row, column, 1] = x[own, column], x[given, column]
+        for tree in range(len(roots)):
             visit += 1
-            at = roots[tree]
-            while at != leaf:
-                node = nodes[at]
-                right = goes_right(node, x[row, node.feature], members)
-                at = node.right if right else node.left
-                group = group_of[node.feature]
-                if group < 0 or seen[group] == visit:
-                    continue
-                if goes_right(node, donated[row, node.feature], members) == right:
-                    continue
-                seen[group] = visit
-                other = node.left if right else node.right
-                while nodes[other].feature >= 0:
-                    node = nodes[other]
-                    column = node.feature
-                    value = donated[row, column] if group_of[column] == group else x[row, column]
-                    other = node.right if goes_right(node, value, members) else node.left
-                for k in range(width):
-                    change[group, row, output + k] += values[other, k] - values[leaf, k]
+            for row in range(rows):
+                at[row], moving[row], seen[row, groups] = roots[tree], row, visit
+            walkers, count = rows, rows * (nodes[roots[tree]].feature >= 0)
+            while count:
+                before, count = count, 0
+                for i in range(before):
+                    row = moving[i]
+                    node = nodes[at[row]]
+                    column = index(node.feature)
+                    at[row] = step = child(node, both[row, column, 0])
+                    moving[index(count)] = row
+                    count += nodes[step].feature >= 0
+                    if groups:
+                        other, group = child(node, both[row, column, 1]), group_of[column]
+                        new = (other != step) & (seen[row, group] != visit)
+                        seen[row, group] = max(seen[row, group], visit * new)
+                        last = index(walkers)
+                        at[last], row_of[last], group_at[last] = other, row, group
+                        walkers += new
+
+            for walker in range(rows, walkers):
+                moving[index(count)] = walker
+                count += nodes[at[index(walker)]].feature >= 0
+            while count:
+                before, count = count, 0
+                for i in range(before):
+                    detour = moving[i]
+                    node, row = nodes[at[detour]], row_of[detour]
+                    column = index(node.feature)
+                    value = both[row, column, index(group_of[column] == group_at[detour])]
+                    at[detour] = step = child(node, value)
+                    moving[index(count)] = detour
+                    count += nodes[step].feature >= 0
+
+            for k in range(width):
+                output = index(outputs[tree] + k)
+                for row in range(rows):
+                    total[first + row, output] += values[at[row], k]
+                for walker in range(rows, walkers):
+                    row, leaf = row_of[index(walker)], at[index(walker)]
+                    difference = values[leaf, k] - values[at[row], k]
+                    change[group_at[index(walker)], index(first + row), output] += difference

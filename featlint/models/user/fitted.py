@@ -148,10 +148,10 @@ class Model:
             numbers = dense(self.encoded(x))
         if numbers is None or not self.owns(numbers):
             return None
-        group_of = np.full(len(self.columns) + 1, -1)
-        for number, group in enumerate(groups):
-            group_of[group] = number
-        outputs = [np.flatnonzero(group_of[self.owners] == i).tolist() for i in range(len(groups))]
+        owned: dict[int, list[int]] = {}
+        for output, owner in enumerate(self.owners.tolist()):
+            owned.setdefault(owner, []).append(output)
+        outputs = [[each for column in group for each in owned.get(column, ())] for group in groups]
         return self.forest.shuffled(numbers, outputs, donors)
 
     def owns(self, numbers: Array) -> bool:

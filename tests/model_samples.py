@@ -87,6 +87,7 @@ def assert_adds_up(model, rows):
         sure = predicted.clip(1e-300, 1 - 1e-16)
         gap = total - np.log(sure)
         gap = gap - gap[:, :1] if gap.shape[1] > 1 else gap + np.log1p(-sure)
-        errors.append(np.ptp(gap[(np.minimum(sure, 1 - sure) > 1e-4).all(axis=1)], axis=0).max())
+        gap = gap[(np.minimum(sure, 1 - sure) > 1e-4).all(axis=1)]
+        errors.append(np.ptp(gap, axis=0).max() if len(gap) > 1 else np.inf)
     assert min(errors) < 5e-3
     return values

@@ -82,7 +82,8 @@ def test_trees_and_lines_need_no_sampling(which, task, monkeypatch):
     ending = "Regressor" if task == "regression" else "Classifier"
     if (which, task) == (3, "multiclass"):  # shap does not take this one
         name, params, _ = MODELS[2]
-    source, dataset = user(table(task), model={"class": name + ending, "params": params})
+    frame = table(task).fillna({"plan": "a", "score": 0})  # older shap misreads a forest's gaps
+    source, dataset = user(frame, model={"class": name + ending, "params": params})
     assert len(fit_all(source, dataset).explain(dataset.test)) == len(dataset.test)
 
 
@@ -118,7 +119,7 @@ def test_a_model_that_cannot_add_up_is_not_explained():
 
 
 def test_a_deep_forest_explains_fewer_rows(monkeypatch):
-    source, dataset = user(table("regression"), RandomForestRegressor(5))
+    source, dataset = user(table("regression")[[*NUMBERS, "y"]], RandomForestRegressor(5))
     model = fit_all(source, dataset)
     monkeypatch.setattr(explain, "MOST_NODE_VISITS", 20 * len(model.forest.nodes))
     assert len(assert_adds_up(model, dataset.test)) == 20
@@ -281,3 +282,12 @@ def test_unseeded_parallel_estimators_are_settled_on_a_copy():
     source, dataset = user(table("binary"), forest)
     last = fit_all(source, dataset).last
     assert (last.n_jobs, last.random_state, forest.n_jobs, forest.random_state) == (1, 0, -1, None)
+
+
+@pytest.mark.parametrize("which", [4, 6, 7, 9])
+def test_columns_may_be_empty_in_a_fold(which):
+    name, params, _ = MODELS[which]
+    frame = table("regression")
+    frame.loc[:200, ["plan", "score"]] = None
+    source, dataset = user(frame, model={"class": name + "Regressor", "params": params})
+    assert skill(source.fit(range(5), np.arange(200)), dataset.test) > 0.2

@@ -36,5 +36,8 @@ class Learner(Protocol):
     trained: Fitted | None
     inputs: list[str] | None
 
-    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
-        """Fit on these training rows. With no columns, the model predicts a constant."""
+    def fit(self, columns: Sequence[int], rows: Array, favour: Sequence[int] = ()) -> Fitted:
+        """Fit on these training rows. With no columns, the model predicts a constant.
+
+        `favour` is a hint that these columns interact. Only the reference model takes it.
+        """

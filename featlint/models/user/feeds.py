@@ -61,6 +61,8 @@ class Matrix:
                 lookups[place] = _by_frequency(values[~gaps], style.most_levels)
                 if style.categories == "one-hot":
                     levels = np.unique(lookups[place](values[~gaps])).tolist()
+            if gaps.all():  # some estimators fail on an empty column; this flag is never set
+                levels = [np.inf]
             if not levels:
                 owners.append(place)
             if gaps.any() and not style.gaps:

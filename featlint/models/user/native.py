@@ -59,8 +59,8 @@ class LightGBM(Native):
         objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
         outputs = booster.num_model_per_iteration()
         self.classes = 2 if objective in ("binary", "cross_entropy") else outputs * (outputs > 1)
-        params = {name: booster.params.get(name) for name in LIGHTGBM_KEPT.split()}
-        params = {name: value for name, value in params.items() if value is not None}
+        saved = booster.params or booster._get_loaded_param()  # early versions leave it empty
+        params = {name: saved[name] for name in LIGHTGBM_KEPT.split() if name in saved}
         if objective and params and "=" not in str(params):
             kind = lightgbm.LGBMClassifier if self.classes else lightgbm.LGBMRegressor
             self.template = kind(n_estimators=booster.current_iteration(), **params)

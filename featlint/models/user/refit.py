@@ -54,7 +54,6 @@ class Refit:
         self.notes += self._notes(parts)
 
     def fit(self, columns: Sequence[int], rows: Array, favour: Sequence[int] = ()) -> Fitted:
-        """`favour` is ignored: the user's model is fitted as it is."""
         train, target = self.dataset.train, self.dataset.target
         y, weight = train.y[rows], None if train.weight is None else train.weight[rows]
         if not len(columns) or (y == y[:1]).all():

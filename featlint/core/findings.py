@@ -42,6 +42,9 @@ class Finding(Struct, kw_only=True):
     message: str
     cost: str = ""
     advice: str
+    remove: list[str] = []  # the advice as edits to the feature list
+    restore: list[str] = []
+    subject: str = ""  # tells apart a rule's findings that name no feature, such as by file
     evidence: dict[str, Any] = {}
     location: Location | None = None
     charts: list[Chart] = []
@@ -49,4 +52,4 @@ class Finding(Struct, kw_only=True):
     @property
     def identity(self) -> tuple[str, ...]:
         """What makes two findings the same one. It holds no score, so it survives new data."""
-        return (self.rule, *sorted(self.features))
+        return (self.rule, self.subject, *sorted(self.features))

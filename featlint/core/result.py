@@ -107,6 +107,14 @@ class Provenance(Struct, kw_only=True):
     command: str = ""
 
 
+class TwinCut(Struct):
+    """What keeping one of each pair above this association would do."""
+
+    threshold: float
+    removed: list[str]
+    change: Estimate
+
+
 class Step(Struct):
     """One of the eight steps of the sound workflow."""
 
@@ -138,6 +146,7 @@ class Result(Struct, kw_only=True):
     rules: list[RuleOutcome] = []
     features: list[FeatureRow] = []
     recommended: list[str] | None = None  # the feature list after all of the advice
+    twin_cuts: list[TwinCut] = []
     scores: Scores | None = None
     data: DataSummary | None = None
     notes: list[str] = []  # how the model was prepared, what was withheld, where answers came from

@@ -27,3 +27,18 @@ def percent(share: float) -> str:
 def number(value: float) -> str:
     """Three or four significant digits, with no exponent at ordinary sizes."""
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value + 0.0:.4g}"
+
+
+def score(value: float) -> str:
+    """Three decimals, which is all that held-out rows can support."""
+    return f"{round(value, 3) + 0.0:.3f}" if 0.0005 <= abs(value) < 100 else number(round(value, 9))
+
+
+def weighted_sum(terms: dict[str, float]) -> str:
+    """a + 2 × b − c. The term "" is a constant."""
+    text = ""
+    for name, weight in sorted(terms.items(), key=lambda term: (not term[0], term[1] < 0)):
+        size = f"{abs(weight):.3g}"
+        factors = [size] * (size != "1" or not name) + [name] * bool(name)
+        text += f" {'+' if weight > 0 else '−'} {' × '.join(factors)}"
+    return text.removeprefix(" + ").strip()

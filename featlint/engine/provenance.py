@@ -1,0 +1,71 @@
+"""What a reviewer needs to repeat a run."""
+
+import hashlib
+import os
+import platform
+import subprocess
+import sys
+from datetime import UTC, date, datetime
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+
+from featlint.config import paths
+from featlint.config.schema import Config
+from featlint.core import VERSION
+from featlint.core.result import Provenance
+
+LIBRARIES = ("numpy", "scipy", "numba", "pyarrow", "lightgbm", "scikit-learn", "shap")
+
+
+def describe(config: Config, data: str | None, model: str | None, command: str) -> Provenance:
+    versions = {"featlint": VERSION, "python": platform.python_version()}
+    for name in LIBRARIES if data else ():
+        versions[name] = metadata.version(name)
+    for name, prefix in (("xgboost", "XGB"), ("catboost", "CatBoost")):
+        if name in sys.modules and prefix in (model or ""):
+            versions[name] = sys.modules[name].__version__
+    return Provenance(
+        config=config.path.as_posix() if config.path else None,
+        config_sha256=_digest(config.path) if config.path else None,
+        data_sha256=data,
+        model=model,
+        model_sha256=_model_digest(config),
+        commit=commit(config.folder),
+        versions=versions,
+        seed=config.settings.split.seed,
+        date=today().isoformat(),
+        command=command,
+    )
+
+
+def today() -> date:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
+    return datetime.fromtimestamp(int(epoch), UTC).date() if epoch.isdigit() else date.today()
+
+
+def commit(folder: Path) -> str | None:
+    command = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty=+changes"]
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    except OSError:
+        return None
+    return done.stdout.strip() or None
+
+
+def _model_digest(config: Config) -> str | None:
+    """Of a fitted model's file, or else of the model's description."""
+    model = config.settings.model
+    if model is None:
+        return None
+    if model.path:
+        return _digest(paths.resolve(config, model.path))
+    return hashlib.sha256(msgspec.json.encode(model, enc_hook=repr, order="sorted")).hexdigest()
+
+
+def _digest(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

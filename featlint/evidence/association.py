@@ -1,0 +1,215 @@
+"""Which columns say the same thing, found by blocked matrix products."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from featlint.core.runner import Runner
+from featlint.core.verdicts import MEASURES, Measure, Pair
+from featlint.data.dataset import Array
+from featlint.evidence.bins import FEW, Binned
+from featlint.evidence.stats import correlation, some, standardised, z_for
+
+FLOOR = 0.5  # weaker pairs are not kept
+BLOCK = 1024
+ROWS, CATEGORY_ROWS = 20_000, 5_000  # r near 0.9 is known to within 0.003 and 0.006 from these
+LEVELS = 32
+# First columns, second columns, measures (as places in MEASURES) and values.
+Found = tuple[Array, Array, Array, Array]
+
+
+@dataclass(frozen=True)
+class Association:
+    columns: Sequence[Binned]
+    first: Array
+    second: Array
+    measure: Array
+    value: Array
+
+    def above(
+        self, threshold: float, measures: Sequence[Measure] = MEASURES
+    ) -> list[tuple[int, int, Measure, float]]:
+        """Each pair once for each measure that exceeds the threshold."""
+        wanted = np.isin(self.measure, [MEASURES.index(each) for each in measures])
+        found = wanted & (np.abs(self.value) > threshold)
+        parts = (
+            part[found].tolist() for part in (self.first, self.second, self.measure, self.value)
+        )
+        return sorted((a, b, MEASURES[m], value) for a, b, m, value in zip(*parts, strict=True))
+
+    def pairs(self, threshold: float, measures: Sequence[Measure] = MEASURES) -> list[Pair]:
+        return [
+            Pair((self.columns[a].name, self.columns[b].name), measure, round(value, 6))
+            for a, b, measure, value in self.above(threshold, measures)
+        ]
+
+    def partners(self, column: int, threshold: float) -> dict[int, float]:
+        """The columns associated with this one, and how strongly."""
+        found = (np.abs(self.value) > threshold) & (
+            (self.first == column) | (self.second == column)
+        )
+        others, values = (self.first + self.second - column)[found], np.abs(self.value[found])
+        order = np.argsort(values)  # so that a pair's strongest measure is the one that stays
+        return dict(zip(others[order].tolist(), values[order].tolist(), strict=True))
+
+
+def measure(columns: Sequence[Binned], runner: Runner) -> Association:
+    tasks = list(_tasks(columns, [j for j, each in enumerate(columns) if each.distinct > 1]))
+    sure = z_for(0.02 / max(len(columns), 2) ** 2)
+
+    def one(task: tuple[_Block, _Block]) -> Found:
+        a, b = task
+        values, shared = _compare(a, b)
+        best = np.minimum(np.nan_to_num(np.abs(values)).max(axis=0), 1 - 1e-7)
+        sound = np.arctanh(best) * np.sqrt(np.maximum(shared - 3, 0)) > sure
+        rows = len(a.mask) if b.ordered else len(a.few)
+        sound &= shared >= np.maximum(rows * np.minimum.outer(a.filled, b.filled) / 2, FEW)
+        sound &= np.minimum.outer(a.unusual, b.unusual) >= 5
+        if a is b:
+            sound = np.triu(sound, 1)
+        if a.ordered and b.ordered:
+            sound &= np.abs(values[1]) > FLOOR  # r without ranks to match rests on outliers
+            for i, j in np.argwhere(sound & np.outer(a.spiked, b.spiked)):
+                sound[i, j] = _beyond_shared_code(columns[a.places[i]], columns[b.places[j]])
+        m, i, j = np.nonzero(sound & (np.abs(values) > FLOOR))
+        ends = np.sort([a.places[i], b.places[j]], axis=0)
+        return ends[0], ends[1], m if b.ordered else m + 2, np.clip(values[m, i, j], -1, 1)
+
+    none = (np.empty(0, int), np.empty(0, int), np.empty(0, int), np.empty(0))
+    found = [none, *runner.each(one, tasks), *_relabelled(columns)]
+    return Association(columns, *(np.concatenate(part) for part in zip(*found, strict=True)))
+
+
+def matrix(columns: Sequence[Binned]) -> Array:
+    """Spearman's correlation, or categorical association, between a few columns."""
+    whole = np.full((len(columns), len(columns)), np.nan)
+    for a, b in _tasks(columns, range(len(columns))):
+        values, shared = _compare(a, b)
+        shown = np.where(shared >= FEW, values[-1], np.nan)
+        whole[np.ix_(a.places, b.places)], whole[np.ix_(b.places, a.places)] = shown, shown.T
+    np.fill_diagonal(whole, 1)
+    return np.clip(whole, -1, 1)
+
+
+class _Block:
+    """Columns of one kind, as the matrices that the products need."""
+
+    def __init__(self, columns: Sequence[Binned], places: Sequence[int]) -> None:
+        members = [columns[j] for j in places]
+        self.places, self.ordered = np.array(places), members[0].ordered
+        count = len(members[0].codes)
+        rows = some(count, ROWS)
+        self.few = some(len(rows), CATEGORY_ROWS)
+        self.distinct = np.array([each.distinct for each in members])
+        peaks = np.array([each.counts[:-1].max() for each in members])
+        present = np.array([each.present for each in members])
+        self.unusual = present - peaks
+        self.spiked = (peaks > 0.05 * present) & (self.distinct > FEW)
+        self.filled = present / count
+        if self.ordered:
+            x = np.array([each.values[rows] for each in members]).T
+            ranks = np.array([each.positions[each.codes[rows]] for each in members]).T
+            self.mask = (~np.isnan(x)).astype(np.float32)
+            self.z = [standardised(part).astype(np.float32) for part in (x, ranks)]
+        else:
+            flags = [_indicators(each, rows[self.few]) for each in members]
+            self.starts = np.cumsum([0, *(len(each) for each in flags[:-1])])
+            self.flags = np.concatenate(flags).T.astype(np.float32)
+
+
+def _indicators(column: Binned, rows: Array) -> Array:
+    places = column.coarse(LEVELS)[rows]
+    return np.union1d(places[places < LEVELS], [0])[:, None] == places
+
+
+def _tasks(columns: Sequence[Binned], chosen: Sequence[int]) -> Iterator[tuple[_Block, _Block]]:
+    blocks = []
+    for ordered, size in ((True, BLOCK), (False, BLOCK // 8)):
+        same = [j for j in chosen if columns[j].ordered == ordered]
+        blocks += [_Block(columns, same[i : i + size]) for i in range(0, len(same), size)]
+    return ((a, b) for i, a in enumerate(blocks) for b in blocks[i:])
+
+
+def _compare(a: _Block, b: _Block) -> tuple[Array, Array]:
+    """Values by measure and pair, and how many rows each pair shares."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if b.ordered:
+            return _correlations(a, b)
+        value, shared = _correlation_ratio(a, b) if a.ordered else _shared_information(a, b)
+    return np.sqrt(np.clip(np.nan_to_num(value, posinf=0), 0, 1))[None], shared
+
+
+def _correlations(a: _Block, b: _Block) -> tuple[Array, Array]:
+    """Pearson's and Spearman's, each pair on the rows that have both values."""
+
+    def over_shared(values: Array, other: _Block) -> Array:
+        sums = np.repeat(values.sum(axis=0)[:, None], len(other.places), axis=1)
+        gappy = other.mask.min(axis=0) == 0
+        sums[:, gappy] = values.T @ other.mask[:, gappy]
+        return sums
+
+    shared, values = over_shared(a.mask, b), []
+    for u, v in zip(a.z, b.z, strict=True):
+        sum_u, sum_v = over_shared(u, b), over_shared(v, a).T
+        spread_u = over_shared(u * u, b) - sum_u**2 / shared
+        spread_v = over_shared(v * v, a).T - sum_v**2 / shared
+        r = (u.T @ v - sum_u * sum_v / shared) / np.sqrt(spread_u * spread_v)
+        values.append(np.where(np.minimum(spread_u, spread_v) > 1e-4 * shared, r, np.nan))
+    return np.array(values, float), shared
+
+
+def _correlation_ratio(a: _Block, b: _Block) -> tuple[Array, Array]:
+    """The adjusted share of a number's rank variance that a category's levels explain."""
+    z, mask = a.z[1][a.few], a.mask[a.few]
+    sizes, sums, squares = (part.T @ b.flags for part in (mask, z, z * z))
+
+    def total(cells: Array) -> Array:
+        return np.add.reduceat(cells, b.starts, axis=1)
+
+    shared, levels = total(sizes), total((sizes > 0).astype(int))
+    within = total(squares - sums**2 / np.maximum(sizes, 1)) / (shared - levels)
+    spread = (total(squares) - total(sums) ** 2 / shared) / (shared - 1)
+    # A flag that follows from a richer category cannot stand in for it.
+    matched = (a.distinct[:, None] >= 0.8 * levels) & (spread > 1e-4)
+    return np.where(matched, 1 - within / spread, 0), shared
+
+
+def _shared_information(a: _Block, b: _Block) -> tuple[Array, Array]:
+    """Mutual information, less its bias, over the larger of the two entropies."""
+    table = a.flags.T @ b.flags
+
+    def down(cells: Array) -> Array:
+        return np.add.reduceat(cells, a.starts, axis=0, dtype=float)
+
+    def across(cells: Array) -> Array:
+        return np.add.reduceat(cells, b.starts, axis=1, dtype=float)
+
+    of_a, of_b = across(table), down(table)
+    shared = down(of_a)
+    sums = down(special.entr(of_a)), across(special.entr(of_b)), down(across(special.entr(table)))
+    cells = down(of_a > 0), across(of_b > 0), down(across(table > 0))
+    h_a, h_b, h_both = (
+        np.log(shared) + (part + (count - 1) / 2) / shared
+        for part, count in zip(sums, cells, strict=True)
+    )
+    larger = np.maximum(h_a, h_b)
+    return np.where(larger > 1e-3, (h_a + h_b - h_both) / larger, 0), shared
+
+
+def _relabelled(columns: Sequence[Binned]) -> Iterator[Found]:
+    """Exact relabellings with too many levels for the products. Their codes are equal."""
+    seen: dict[bytes, list[int]] = {}
+    for j, column in enumerate(columns):
+        if not column.ordered and LEVELS < column.distinct <= column.present / 2:
+            same = seen.setdefault(column.codes.tobytes(), [])
+            count = len(same)
+            yield np.array(same, int), np.full(count, j), np.full(count, 2), np.ones(count)
+            same.append(j)
+
+
+def _beyond_shared_code(a: Binned, b: Binned) -> bool:
+    """Whether two columns still agree apart from the rows where both hold their commonest value."""
+    rest = (a.codes != a.counts[:-1].argmax()) | (b.codes != b.counts[:-1].argmax())
+    return not abs(correlation(a.positions[a.codes[rest]], b.positions[b.codes[rest]])) < 0.4

@@ -1,0 +1,141 @@
+"""Each column binned and ranked once.
+
+A number has up to about 300 cut values, each with a bin of its own and a bin for the stretch
+below it, so that both spikes and ranges can be counted. A category has a bin for each level.
+The last bin holds the gaps.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from featlint.data.dataset import Array, Column
+from featlint.models.kernel import compiled
+
+QUANTILES = 256
+FEW = 10  # a level or bin with fewer rows is pooled with others, and never shown
+
+
+@compiled
+def _place(values: Array, cuts: Array, codes: Array) -> None:
+    for i in range(len(values)):
+        value, low, size = values[i], 0, len(cuts)
+        while size > 1:  # a binary search with no branch to mispredict
+            half = size // 2
+            low += half * (cuts[low + half] <= value)
+            size -= half
+        code = 2 * low + (cuts[low] <= value) + (cuts[low] < value)
+        codes[i] = code if value == value else 2 * len(cuts) + 1
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How one column's values map to bins."""
+
+    cuts: Array | None  # None for a category
+    size: int
+
+    def codes(self, values: Array) -> Array:
+        if self.cuts is None:
+            return np.where(np.isnan(values), self.size - 1, values).astype(np.int32)
+        codes = np.empty(len(values), np.int32)
+        _place(np.require(values, np.float64, ["C", "W"]), self.cuts, codes)
+        return codes
+
+
+@dataclass(frozen=True)
+class Binned:
+    column: Column
+    values: Array
+    scale: Scale
+    codes: Array
+    counts: Array  # rows in each bin
+    distinct: int
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def ordered(self) -> bool:
+        return self.scale.cuts is not None
+
+    @property
+    def present(self) -> int:
+        return int(self.counts[:-1].sum())
+
+    @property
+    def varies(self) -> bool:
+        return self.distinct + (self.counts[-1] > 0) > 1
+
+    @property
+    def whole(self) -> bool:
+        """Whether it is a number with no fractions."""
+        return self.column.kind == "number" and not np.any(np.nan_to_num(self.values) % 1)
+
+    @cached_property
+    def positions(self) -> Array:
+        """Each bin's mid-rank, from 0 to 1."""
+        counts = self.counts[:-1]
+        return np.append((np.cumsum(counts) - counts / 2) / max(self.present, 1), np.nan)
+
+    @property
+    def ranks(self) -> Array:
+        return self.positions[self.codes]
+
+    def merged(self, most: int) -> Array:
+        """For each bin, its place among at most `most` larger ones; gaps go to place `most`."""
+        counts = self.counts[:-1]
+        if not self.ordered:  # the commonest levels, and one place for the rest
+            common = np.argsort(-counts, kind="stable")[: most - 1]
+            common = common[counts[common] >= (FEW if self.distinct > 3 else 1)]
+            places = np.full(len(counts), most - 1)
+            places[common] = np.arange(len(common))
+        elif self.distinct <= most:
+            places = np.clip(np.cumsum(counts > 0) - 1, 0, most - 1)
+        else:
+            places = np.minimum((self.positions[:-1] * most).astype(int), most - 1)
+            peak = int(counts.argmax())
+            if counts[peak] > 3 * self.present / most:  # a spike keeps its place to itself
+                beside = (places == places[peak]) & (np.arange(len(counts)) != peak)
+                places[beside] += np.sign(np.flatnonzero(beside) - peak)
+        return np.append(places, most)
+
+    def coarse(self, most: int) -> Array:
+        """Each row's place, as in `merged`."""
+        return self.merged(most)[self.codes]
+
+
+def binned(column: Column, values: Array, *, cut_at_zero: bool = False) -> Binned:
+    if column.kind == "category":
+        scale = Scale(None, len(column.levels) + 2)  # one more for levels outside the sample
+        distinct = None
+    else:
+        ordered = np.sort(values[~np.isnan(values)])
+        cuts = ordered[np.diff(ordered, prepend=-np.inf) > 0]
+        distinct = len(cuts)
+        if distinct > QUANTILES:
+            last = len(ordered) - 1
+            ends = np.geomspace(1, max(last / 64, 1), 16).astype(int)  # leaks hide in tails
+            even = np.linspace(0, last, QUANTILES).round().astype(int)
+            cuts = np.unique(ordered[np.concatenate([even, ends, last - ends])])
+        if cut_at_zero or not distinct:
+            cuts = np.union1d(cuts, [0.0])
+        scale = Scale(cuts, 2 * len(cuts) + 2)
+    codes = scale.codes(values)
+    counts = np.bincount(codes, minlength=scale.size)
+    distinct = int(np.count_nonzero(counts[:-1])) if distinct is None else distinct
+    return Binned(column, values, scale, codes, counts, distinct)
+
+
+def tally(
+    codes: Array, size: int, classes: Array, count: int, weight: Array | None = None
+) -> Array:
+    """Rows by bin and class."""
+    return np.bincount(codes * count + classes, weight, size * count).reshape(size, count)
+
+
+def bins_for(rows: int, most: int = 16) -> int:
+    """How many bins this many rows can fill."""
+    return int(np.clip(np.sqrt(rows) / 3, 3, most))

@@ -1,0 +1,96 @@
+"""Exact counts over every row of the table, one partition at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featlint.core.runner import Runner
+from featlint.data.dataset import Array, Dataset, Partition, Rows
+from featlint.evidence.bins import Binned, Scale, tally
+
+FLOOR_SHARE = 0.1  # a number that sits at its lowest value this often is also a yes-or-no outcome
+
+
+@dataclass(frozen=True)
+class Side:
+    """The training rows or the test rows."""
+
+    rows: int
+    hashes: list[Array]  # for each of three thirds of the columns, a hash of each row
+    groups: Array
+    times: Array
+
+
+@dataclass(frozen=True)
+class Census:
+    counts: list[Array]  # for each column, its training rows by bin and class
+    floor: float | None  # a numeric target has classes 0 and 1: at this value, and off it
+    train: Side
+    test: Side
+
+
+@dataclass(frozen=True)
+class _Plan:
+    scales: list[Scale]
+    classes: int
+    floor: float | None
+    thirds: list[list[int]]
+
+
+def take(dataset: Dataset, columns: Sequence[Binned], runner: Runner) -> Census:
+    y, floor = dataset.train.y, None
+    if dataset.target.task == "regression" and len(y):
+        spikes = [v for v in (0.0, float(y.min())) if FLOOR_SHARE <= np.mean(y == v) < 1]
+        floor = spikes[0] if spikes else None
+    # A copy of a row often gets a new identifier, so those take no part in comparing rows.
+    telling = [j for j, each in enumerate(columns) if not _names_rows(each)]
+    telling.sort(key=lambda j: -columns[j].distinct)
+    thirds = [telling[i::3] for i in range(3)] if dataset.summary.test_rows else []
+    plan = _Plan([each.scale for each in columns], len(dataset.target.classes) or 2, floor, thirds)
+    counts, trains, tests = zip(*runner.spread(_count, plan, dataset.partitions), strict=True)
+    totals = [np.sum(parts, axis=0) for parts in zip(*counts, strict=True)]
+    return Census(totals, floor, _joined(trains), _joined(tests))
+
+
+def _names_rows(column: Binned) -> bool:
+    if not column.ordered:
+        return column.distinct > 0.9 * column.present
+    return column.distinct == len(column.values) and column.whole
+
+
+def _count(plan: _Plan, partition: Partition) -> tuple[list[Array], Side, Side]:
+    train, test = partition()
+    classes = (train.y != plan.floor).astype(int) if train.y.dtype.kind == "f" else train.y
+    counts = [
+        tally(scale.codes(values), scale.size, classes, plan.classes).astype(np.int32)
+        for scale, values in zip(plan.scales, train.x.T, strict=True)
+    ]
+    return counts, _side(train, plan), _side(test, plan)
+
+
+def _side(rows: Rows, plan: _Plan) -> Side:
+    hashes = [_hash(rows, third) for third in plan.thirds]
+    groups = np.empty(0, int) if rows.group is None else np.unique(rows.group)
+    times = np.empty(0) if rows.time is None else rows.time[~np.isnan(rows.time)]
+    return Side(len(rows), hashes, groups, times)
+
+
+def _hash(rows: Rows, columns: list[int]) -> Array:
+    total = np.zeros(len(rows), np.uint64)
+    for j in columns:
+        values = rows.x[:, j] + 0.0  # so that the two zeros match
+        values[np.isnan(values)] = np.inf
+        total ^= values.view(np.uint64)
+        total ^= total >> np.uint64(31)
+        total *= np.uint64(0x9E3779B97F4A7C15 + 2 * j)
+    return total
+
+
+def _joined(sides: Sequence[Side]) -> Side:
+    return Side(
+        sum(side.rows for side in sides),
+        [np.concatenate(parts) for parts in zip(*(side.hashes for side in sides), strict=True)],
+        np.unique(np.concatenate([side.groups for side in sides])),
+        np.concatenate([side.times for side in sides]),
+    )

@@ -1,0 +1,75 @@
+"""Features that are a near-exact weighted sum of other features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from featlint.core.errors import NotApplicable
+from featlint.data.dataset import Array
+from featlint.evidence.leaks.linear import Search
+from featlint.evidence.stats import some, standardised
+from featlint.evidence.study import Study
+
+ROWS, WIDEST, MOST_TERMS = 5000, 1000, 24
+
+
+@dataclass(frozen=True)
+class Dependency:
+    feature: str
+    weights: dict[str, float]
+    r2: float
+
+
+def find(study: Study, columns: list[int], least: float) -> list[Dependency]:
+    known, count = study.columns, len(study.rows)
+    numbers = [j for j in columns if known[j].ordered and known[j].distinct > 1]
+    numbers = [j for j in numbers if known[j].present >= 0.8 * count]
+    if len(numbers) > min(WIDEST, count / 3):
+        raise NotApplicable(f"it takes three rows for each numeric feature, and {WIDEST:,} at most")
+    x = study.rows.x[np.ix_(some(count, ROWS), numbers)]
+    gaps = np.isnan(x)
+    if np.count_nonzero(~gaps.any(axis=1)) < max(3 * len(numbers), 30):  # too few complete rows
+        full = ~gaps.any(axis=0)
+        numbers, x, gaps = np.array(numbers)[full].tolist(), x[:, full], gaps[:, full]
+    x = x[~gaps.any(axis=1)]
+    if len(numbers) < 3:
+        return []
+    z = standardised(x)
+    gram = z.T @ z / len(z)
+    unexplained = 1 / np.diag(np.linalg.inv(gram + 1e-9 * np.eye(len(gram))))
+    suspects = np.flatnonzero((unexplained < 1 - least) & (np.diag(gram) > 0))
+    found, spare = [], np.ones(len(gram), bool)
+    # A total is usually the largest of its family, so those are explained first.
+    for i in suspects[np.argsort(-np.abs(x[:, suspects]).mean(axis=0), kind="stable")]:
+        spare[i] = False
+        parts, r2 = _parts(gram, i, np.flatnonzero(spare), least)
+        dummies = all(known[numbers[k]].distinct == 2 for k in (i, *parts))
+        if len(parts) > 1 and not dummies:
+            weights = np.linalg.solve(gram[np.ix_(parts, parts)], gram[parts, i])
+            weights *= x[:, i].std() / x[:, parts].std(axis=0)
+            names = study.named(numbers[k] for k in parts)
+            terms = dict(zip(names, weights.tolist(), strict=True))
+            found.append(Dependency(study.names[numbers[i]], terms, r2))
+        spare[i] = not parts
+    return found
+
+
+def _parts(gram: Array, i: int, others: Array, least: float) -> tuple[list[int], float]:
+    """The fewest of the other columns that explain column i; none if they cannot."""
+
+    def r2(parts: list[int]) -> float:
+        link = gram[parts, i]
+        return float(min(link @ np.linalg.lstsq(gram[np.ix_(parts, parts)], link)[0], 1))
+
+    if np.square(gram[others, i]).max(initial=0) >= least:
+        return [int(others[np.abs(gram[others, i]).argmax()])], 1.0  # a twin, not a sum
+    search = Search(gram[np.ix_(others, others)], gram[others, i])
+    parts = others[search.forward([], min(MOST_TERMS, len(others)))].tolist()
+    if not parts or r2(parts) < least:
+        return [], 0.0
+    slack = 2 * (1 - r2(parts)) + 1e-9
+    for part in parts[::-1]:
+        fewer = [each for each in parts if each != part]
+        if fewer and 1 - r2(fewer) <= min(slack, 1 - least):
+            parts = fewer
+    return parts, r2(parts)

@@ -1,0 +1,45 @@
+"""A column that predicts better alone than all of the others do together."""
+
+import numpy as np
+from scipy import special
+
+from featlint.core.verdicts import TWINS, Dominant
+from featlint.evidence.study import Study
+
+# The share of the target's entropy, or of its variance, from which a column is a suspect.
+STRONG = {"binary": 0.22, "multiclass": 0.3, "regression": 0.7}
+MOST = 3  # more strong columns than this are the nature of the table
+MARGIN = 1.05
+
+
+def find(study: Study, columns: list[int], extra: list[int]) -> list[Dominant]:
+    """Strong columns hide each other, so they are all set aside for the comparison.
+
+    `extra` columns are judged too, but are never among the others.
+    """
+    seen, least = study.relevance, STRONG[study.target.task]
+    strong = [j for j in (*columns, *extra) if seen[j].explained >= least and seen[j].p < 1e-6]
+    families: list[list[int]] = []
+    taken: set[int] = set()
+    for j in sorted(strong, key=lambda j: -seen[j].explained):
+        if j not in taken:
+            twins = set(study.association.partners(j, TWINS)).intersection(columns) - taken
+            families.append([j, *sorted(twins)])
+            taken.update(families[-1])
+    if not families or sum(family[0] not in extra for family in families) > MOST:
+        return []
+    others = max(_explained(study, [j for j in columns if j not in taken]), 0)
+    return [
+        Dominant(study.named(family), round(seen[family[0]].explained, 3), round(others, 3))
+        for family in families
+        if 1 - others > MARGIN * (1 - seen[family[0]].explained)
+    ]
+
+
+def _explained(study: Study, columns: list[int]) -> float:
+    y, weight = study.folds.y, study.folds.weight
+    if study.target.classes:
+        blind = special.entr(np.bincount(y, weight)).sum()
+    else:
+        blind = np.square(y - y @ weight) @ weight
+    return float(1 - study.reference(columns).loss @ weight / blind)

@@ -1,0 +1,124 @@
+"""What rules can know from the data and from a lock alike. It imports no numeric library."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from featlint.config.schema import Config
+from featlint.core.verdicts import MEASURES, TWINS, Dominant, Holdout, Leak, Measure, Pair, Quirk
+from featlint.data.roles import matches
+
+
+@dataclass(frozen=True)
+class Family:
+    """Features joined by twin pairs. Each member of `drop` has a twin in `keep`."""
+
+    members: list[str]  # the best predictor first
+    keep: list[str]
+    pairs: list[Pair]
+
+    @property
+    def drop(self) -> list[str]:
+        return [name for name in self.members if name not in self.keep]
+
+
+class Facts(ABC):
+    config: Config
+
+    @property
+    @abstractmethod
+    def columns(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def used(self) -> list[str]: ...
+
+    @property
+    @abstractmethod
+    def leaks(self) -> list[Leak]: ...
+
+    @property
+    @abstractmethod
+    def dominant(self) -> list[Dominant]: ...
+
+    @property
+    @abstractmethod
+    def quirks(self) -> list[Quirk]: ...
+
+    @property
+    @abstractmethod
+    def holdout(self) -> Holdout: ...
+
+    @abstractmethod
+    def pairs(self, threshold: float, measures: Sequence[Measure] = MEASURES) -> list[Pair]: ...
+
+    @abstractmethod
+    def strength(self, name: str) -> float:
+        """How well a member of a pair predicts alone."""
+
+    def uses(self, names: Iterable[str]) -> bool:
+        return self._used.issuperset(names)
+
+    @cached_property
+    def aside(self) -> set[str]:
+        """The columns to judge importance without, and never to advise restoring."""
+        settings = self.config.settings
+        waivers = [w for w in settings.waivers if w.rule == "likely-leak"]
+        accepted = {name for w in waivers if w.expires >= date.today() for name in w.features}
+        found = {name for name in self.columns if matches(name, settings.unavailable)}
+        for leak in self.leaks:
+            if leak.certain and not accepted.issuperset(leak.features):
+                # Half of a joint leak is harmless while the other half stays out.
+                found.update(set(leak.features) - self._used or leak.features)
+        return found
+
+    @cached_property
+    def clean(self) -> list[str]:
+        """The features in use that are not set aside."""
+        return [name for name in self.used if name not in self.aside]
+
+    def families(
+        self, threshold: float = TWINS, measures: Sequence[Measure] = MEASURES
+    ) -> list[Family]:
+        return self.families_of(self.clean, self.pairs(threshold, measures))
+
+    def families_of(self, names: Iterable[str], pairs: Iterable[Pair]) -> list[Family]:
+        among, strongest = set(names), {}
+        for pair in sorted(pairs, key=lambda each: abs(each.value)):
+            if among.issuperset(pair.features):
+                strongest[pair.features] = pair
+        links: dict[str, list[Pair]] = {}
+        for pair in strongest.values():
+            for name in pair.features:
+                links.setdefault(name, []).append(pair)
+        place = {name: i for i, name in enumerate(self.columns)}
+        ranked = sorted(links, key=lambda name: (-self.strength(name), place[name]))
+        return list(_connected({name: links[name] for name in ranked}))
+
+    @cached_property
+    def _used(self) -> set[str]:
+        return set(self.used)
+
+
+def _connected(links: dict[str, list[Pair]]) -> Iterable[Family]:
+    rank, seen = {name: i for i, name in enumerate(links)}, set()
+    for first in links:
+        if first in seen:
+            continue
+        members = [first]
+        seen.add(first)
+        for name in members:
+            fresh = {other for pair in links[name] for other in pair.features} - seen
+            members += fresh
+            seen |= fresh
+        members.sort(key=rank.__getitem__)
+        # Association is not transitive: a member stays unless a better one stands in for it.
+        keep, covered = [], set()
+        for name in members:
+            if name not in covered:
+                keep.append(name)
+                covered.update(other for pair in links[name] for other in pair.features)
+        pairs = dict.fromkeys(pair for name in members for pair in links[name])
+        yield Family(members, keep, sorted(pairs, key=lambda pair: -abs(pair.value)))

@@ -1,0 +1,70 @@
+"""The user's own selection: replaying it, and recognising a cut on correlation from its result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import comb
+
+import numpy as np
+
+from featlint.config.schema import Config, SelectionStep
+from featlint.core.errors import InputError
+from featlint.core.verdicts import TWINS
+from featlint.data.dataset import Rows
+from featlint.evidence.study import Study
+
+DEFAULTS = {"correlation": 0.1, "mutual_information": 0.0, "pairwise_correlation": TWINS}
+
+
+def replay(study: Study, config: Config, columns: list[int]) -> list[int]:
+    """The columns that the declared steps keep."""
+    for at, step in enumerate(config.settings.selection):
+        if step.method not in DEFAULTS:
+            message = (
+                f"A `{step.method}` step cannot be replayed. List its result under `features`."
+            )
+            raise InputError(message, config.where("selection", at))
+        columns = _apply(_fitted_on(study, step), step, columns)
+    return columns
+
+
+def _fitted_on(study: Study, step: SelectionStep) -> Study:
+    train, test = study.dataset.train, study.dataset.test
+    if step.fitted_on == "train" or not len(test):
+        return study
+    parts = [test] if step.fitted_on == "test" else [train, test]
+    x = np.asfortranarray(np.concatenate([part.x for part in parts]))
+    rows = Rows(x, np.concatenate([part.y for part in parts]))
+    return Study(replace(study.dataset, train=rows), study.split, study.runner, study.metric)
+
+
+def _apply(study: Study, step: SelectionStep, columns: list[int]) -> list[int]:
+    threshold = DEFAULTS[step.method] if step.threshold is None else step.threshold
+    if step.method == "pairwise_correlation":
+        return _first_of_each_pair(study, columns, threshold)
+    seen = study.relevance
+    by_r = step.method == "correlation"
+    scores = {j: abs(seen[j].pearson) if by_r else seen[j].information for j in columns}
+    least = -1 if step.top_k and step.threshold is None else threshold
+    passing = sorted((j for j in columns if scores[j] > least), key=lambda j: -scores[j])
+    return sorted(passing[: step.top_k])
+
+
+def _first_of_each_pair(study: Study, columns: list[int], threshold: float) -> list[int]:
+    """The usual recipe, in which the file's column order picks the survivor."""
+    order = {name: i for i, name in enumerate(study.dataset.header)}
+    among = set(columns)
+    pairs = [pair[:2] for pair in study.association.above(threshold, ["pearson"])]
+    later = {max(p, key=lambda j: order[study.names[j]]) for p in pairs if among.issuperset(p)}
+    return sorted(among - later)
+
+
+def evident_threshold(study: Study, kept: Sequence[int], cut: Sequence[int]) -> float | None:
+    """The |r| that parts kept from cut columns, if luck would rarely part them so cleanly."""
+    ins, outs = (
+        [r for j in side if not np.isnan(r := abs(study.relevance[j].pearson))]
+        for side in (kept, cut)
+    )
+    if not ins or not outs or comb(len(ins) + len(outs), len(ins)) < 10:
+        return None
+    slack = 0.5 / np.sqrt(len(study.rows))  # the cut may have been made on other rows
+    return max(min(ins), max(outs)) if min(ins) > max(outs) - slack else None

@@ -1,0 +1,86 @@
+"""Cross-validated models, fitted once for each set of columns."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featlint.core.findings import Estimate
+from featlint.core.result import Score
+from featlint.core.runner import Runner
+from featlint.data.dataset import Array
+from featlint.evidence.folds import Folds
+from featlint.evidence.metrics import Metric, losses
+from featlint.evidence.stats import Measured, average, measured
+from featlint.models.base import Fitted
+
+Fitter = Callable[[Sequence[int], Array], Fitted]
+SURE = 0.01  # the p-value under which a paired difference counts
+MATERIAL = 0.01  # and the share of the loss that it must reach
+# A score's own variance is barely raised by the reuse of rows, unless there is no signal.
+SCORE_REUSE = 1.5
+
+
+@dataclass(frozen=True)
+class Fit:
+    columns: tuple[int, ...]
+    models: list[Fitted]
+    predicted: Array
+    loss: Array
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much better one set of columns does than another, on the same held-out rows."""
+
+    before: Score
+    after: Score
+    change: Estimate
+    loss: Measured
+    share: float  # of the loss before
+
+    @property
+    def real(self) -> bool:
+        return self.loss.p < SURE and self.share >= MATERIAL
+
+
+class Fits:
+    def __init__(self, name: str, fitter: Fitter, folds: Folds, metric: Metric, runner: Runner):
+        self.name, self.folds, self.metric, self.runner = name, folds, metric, runner
+        self.fitter = fitter
+        self._done: dict[tuple[int, ...], Fit] = {}
+
+    def __call__(self, columns: Iterable[int]) -> Fit:
+        key = tuple(sorted(set(columns)))
+        if key not in self._done:
+            folds = self.folds
+            models = self.runner.spread(_fit, self.fitter, [(key, part) for part in folds.fitted])
+            parts = self.runner.each(lambda k: models[k].predict(folds.held[k]), range(len(models)))
+            predicted = np.concatenate(parts)
+            self._done[key] = Fit(key, models, predicted, losses(folds.y, predicted))
+        return self._done[key]
+
+    def score(self, columns: Iterable[int]) -> Score:
+        fit = self(columns)
+        value = measured(*self.scored(fit.predicted), self.folds.units, SCORE_REUSE).estimate
+        return as_score(value, self.metric, len(fit.columns), self.name)
+
+    def gain(self, before: Iterable[int], after: Iterable[int]) -> Gain:
+        old, new, folds = self(before), self(after), self.folds
+        (was, pull_was), (now, pull_now) = self.scored(old.predicted), self.scored(new.predicted)
+        change = measured(now - was, pull_now - pull_was, folds.units).estimate
+        loss = measured(*average(old.loss - new.loss, folds.weight), folds.units)
+        share = loss.mean / max(float(old.loss @ folds.weight), 1e-300)
+        return Gain(self.score(old.columns), self.score(new.columns), change, loss, share)
+
+    def scored(self, predicted: Array) -> tuple[float, Array]:
+        return self.metric.score(self.folds.y, predicted, self.folds.weight)
+
+
+def as_score(value: Estimate, metric: Metric, features: int, model: str) -> Score:
+    best = 0.0 if metric.name.startswith("neg_") else 1.0
+    return Score(value.mean, value.low, min(value.high, max(best, value.mean)), features, model)
+
+
+def _fit(fitter: Fitter, task: tuple[tuple[int, ...], Array]) -> Fitted:
+    return fitter(*task)

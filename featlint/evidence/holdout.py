@@ -1,0 +1,100 @@
+"""What the training and test rows have in common."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from featlint.config.schema import Split
+from featlint.core.charts import Bar, Bars, Span, Timeline
+from featlint.core.errors import NotApplicable
+from featlint.core.findings import Estimate
+from featlint.core.verdicts import Holdout
+from featlint.data.dataset import Array, Rows, Target
+from featlint.evidence import importance
+from featlint.evidence.census import Census
+from featlint.evidence.folds import MIN_ROWS
+from featlint.evidence.metrics import metric
+from featlint.evidence.stats import some
+from featlint.evidence.study import Study
+
+SHIFT_ROWS = 2000  # from each side
+
+
+@dataclass(frozen=True)
+class Shift:
+    auc: Estimate
+    features: list[str]
+    chart: Bars
+
+
+def facts(study: Study) -> Holdout:
+    census, dataset = study.census, study.dataset
+    train, test = census.train, census.test
+    found = Holdout(train_rows=train.rows, test_rows=test.rows)
+    if not test.rows:
+        return found
+    if dataset.target.classes:
+        commonest = np.bincount(dataset.test.y).max()
+        found.scarcest = int(len(dataset.test) - commonest)
+    found.shared_rows, found.chance_rows = _overlap(census, len(study.varying))
+    found.test_groups = len(test.groups)
+    found.shared_groups = len(np.intersect1d(train.groups, test.groups))
+    if len(train.times) and len(test.times):
+        found.future_rows = int((train.times > test.times.min()).sum())
+        sides = (("Training", train.times), ("Test", test.times))
+        spans = [Span(name, float(t.min()), float(t.max()), len(t)) for name, t in sides]
+        title = "When the training and test rows lie"
+        found.timeline = Timeline(spans, dataset.time_is_date, title=title)
+    return found
+
+
+def _overlap(census: Census, columns: int) -> tuple[int, int]:
+    """Distinct rows on both sides, and how many chance could explain.
+
+    Where rows repeat by chance, many more of them become equal once a third of the columns is
+    ignored. Where they are copies, ignoring columns changes little.
+    """
+    train, test = (_distinct(sum(side.hashes)) for side in (census.train, census.test))
+    place = np.minimum(np.searchsorted(train, test), len(train) - 1)
+    shared = int((train[place] == test).sum()) if len(train) else 0
+    distinct = len(train) + len(test) - shared
+    if not shared or columns < 3 or distinct < 0.1 * (census.train.rows + census.test.rows):
+        return shared, shared
+    sides = census.train.hashes, census.test.hashes
+    parts = (np.concatenate([each[i] + each[i - 1] for each in sides]) for i in range(3))
+    return shared, distinct - min(len(_distinct(part)) for part in parts)
+
+
+def _distinct(hashes: Array) -> Array:
+    hashes.sort()
+    return hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+
+
+def shift(study: Study, columns: list[int]) -> Shift:
+    """How well the reference model tells training rows from test rows, and by which columns."""
+    dataset = study.dataset
+    if min(len(dataset.train), len(dataset.test)) < MIN_ROWS:
+        raise NotApplicable(f"a side of the split has under {MIN_ROWS} rows to compare")
+    sides = [side.take(some(len(side), SHIFT_ROWS)) for side in (dataset.train, dataset.test)]
+    y = np.repeat([0, 1], [len(side) for side in sides])
+    x = np.asfortranarray(np.concatenate([side.x for side in sides]))
+    # Whole groups are held out, or the model would only recognise each group.
+    group = None if sides[0].group is None else np.concatenate([s.group for s in sides])
+    if group is not None and min(len(np.unique(side.group)) for side in sides) < 10:  # type: ignore[arg-type]
+        group = None
+    target = Target("side", "binary", ("train", "test"))
+    both = replace(dataset, target=target, train=Rows(x, y, group=group))
+    fits = Study(
+        both, Split(method="cv", folds=3), study.runner, metric(None, "binary", y)
+    ).reference
+    score = fits.score(columns)
+    auc = Estimate(score.mean, score.low, score.high)
+    found = importance.measure(fits, columns, [[j] for j in columns]) if auc.low > 0.55 else []
+    found.sort(key=lambda each: -each.loss.mean)
+    named = [e for e in found if e.loss.p < 0.01 and e.loss.mean > 0.05 * found[0].loss.mean]
+    bars = [
+        Bar(study.names[e.columns[0]], e.score.mean, e.score.low, e.score.high, marked=True)
+        for e in named[:10]
+    ]
+    chart = Bars("AUC lost when shuffled", bars, title="What tells test rows from training rows")
+    return Shift(auc, [study.names[each.columns[0]] for each in named], chart)

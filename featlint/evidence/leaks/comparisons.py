@@ -1,0 +1,105 @@
+"""Two columns that give the class away when compared, though neither does alone."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from featlint.data.dataset import Array, Column
+from featlint.evidence.bins import FEW, Binned, binned, tally
+from featlint.evidence.leaks import linear, regions, suspects
+from featlint.evidence.leaks.suspects import Suspect
+from featlint.evidence.stats import some
+from featlint.evidence.study import Study
+
+RELATED, MOST_PAIRS, ROWS = 0.5, 600, 4000
+# Each comparison, as the signs of a − b that satisfy it.
+SIGNS = {
+    "is below": [-1],
+    "equals": [0],
+    "is above": [1],
+    "differs from": [-1, 1],
+    "is at most": [-1, 0],
+    "is at least": [0, 1],
+}
+OPERATIONS = {"−": np.subtract, "/": np.divide, "+": np.add, "×": np.multiply}
+
+
+def find(study: Study, columns: Sequence[int]) -> list[Suspect]:
+    numbers, known = set(linear.numbers(study, columns)), study.columns
+    related = [pair for pair in study.association.above(RELATED, ["spearman"]) if pair[3] > 0]
+    pairs = [
+        ((a, b), known[a], known[b])
+        for a, b, _, _ in sorted(related, key=lambda pair: -pair[3])
+        if {a, b} <= numbers and known[a].column.kind == known[b].column.kind
+    ][:MOST_PAIRS]
+    dates: list[tuple[tuple[int, ...], Binned, Binned]] = []
+    if study.rows.time is not None and study.dataset.time_is_date:
+        clock = binned(Column("the row's time", "date"), study.rows.time)
+        dates = [((j,), known[j], clock) for j in sorted(numbers) if known[j].column.kind == "date"]
+    bar = suspects.bar(study, len(pairs) + len(dates))
+    found = [each for pair in (*pairs, *dates) for each in _compared(study, *pair, bar)]
+    seen = {each.columns for each in found}
+    return found + [each for each in _cuts(study, sorted(numbers), bar) if each.columns not in seen]
+
+
+def _compared(
+    study: Study, columns: tuple[int, ...], a: Binned, b: Binned, bar: float
+) -> Iterator[Suspect]:
+    if min(a.distinct, b.distinct) < 3:  # comparing with a flag is a condition on two columns
+        return
+    gap, y, classes = a.values - b.values, study.rows.y, len(study.target.classes)
+    sign = np.nan_to_num(np.sign(gap), nan=2).astype(int)
+    by_sign = tally(sign + 1, 4, y, classes)
+    if not regions.find(by_sign, False, bar):
+        return
+    subject, counts = _derived(study, f"{a.name} − {b.name}", gap)
+    for region in regions.find(counts, True, bar):
+        mask = region.bins[subject.codes]
+        for words, signs in SIGNS.items():
+            if np.count_nonzero(mask != np.isin(sign, signs)) <= 0.02 * region.rows:
+                where = f"`{a.name}` {words} {f'`{b.name}`' if len(columns) == 2 else b.name}"
+                yield Suspect(columns, "comparison", region, subject, counts, where, where)
+                break
+
+
+def _cuts(study: Study, numbers: list[int], bar: float) -> Iterator[Suspect]:
+    """A label that was cut from the difference, ratio, sum or product of two columns."""
+    if len(numbers) < 2:
+        return
+    rows = some(len(study.rows), ROWS)
+    x, y = study.rows.x[np.ix_(rows, numbers)], study.signal[rows]
+    label = y[:, np.argsort(-y.var(axis=0), kind="stable")[0]]
+    tried = set()
+    for search in (linear.Search.of(x, label), linear.Search.of(linear.logs(x), label)):
+        for i, j, fit in search.pairs(3):
+            a, b = numbers[i], numbers[j]
+            if fit > 1.05 * max(search.target[[i, j]] ** 2) and (a, b) not in tried:
+                tried.add((a, b))
+                yield from _cut(study, a, b, bar)
+
+
+def _cut(study: Study, a: int, b: int, bar: float) -> Iterator[Suspect]:
+    first, second = study.columns[a], study.columns[b]
+    for symbol, operation in OPERATIONS.items():
+        with np.errstate(all="ignore"):
+            values = operation(first.values, second.values)
+        values[~np.isfinite(values)] = np.nan
+        subject, counts = _derived(study, f"{first.name} {symbol} {second.name}", values)
+        for region in regions.find(counts, True, bar):
+            filled = counts[:-1].sum(axis=1) > 0
+            inside, outside = (np.flatnonzero(filled & (region.bins[:-1] == s)) for s in (1, 0))
+            # Only a clean cut counts: a pure corner of two honest measurements is common.
+            if region.complete and region.shape == "stretch" and subject.distinct >= FEW:
+                name = f"`{first.name}` {symbol} `{second.name}`"
+                words = (
+                    f"{name} {suspects.stretch(subject, inside, outside)}",
+                    f"{name} is past a cut",
+                )
+                yield Suspect((a, b), "comparison", region, subject, counts, *words)
+                return
+
+
+def _derived(study: Study, name: str, values: Array) -> tuple[Binned, Array]:
+    subject = binned(Column(name, "number"), values, cut_at_zero=True)
+    classes = len(study.target.classes)
+    return subject, tally(subject.codes, subject.scale.size, study.rows.y, classes)

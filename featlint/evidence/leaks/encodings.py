@@ -1,0 +1,123 @@
+"""A target encoding that saw its own row.
+
+An honest column predicts its groups' mean outcome only up to sampling noise. One that was computed
+from these rows follows the noise too.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import special
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.text import percent
+from featlint.core.verdicts import Leak
+from featlint.data.dataset import Array
+from featlint.evidence.stats import correlation, standardised
+from featlint.evidence.study import Study
+
+GROUPS, MOST_KEYS = 20, 8
+
+
+def find(study: Study, columns: Sequence[int]) -> list[Leak]:
+    known = study.columns
+    numbers = [
+        j for j in columns if known[j].column.kind == "number" and known[j].distinct >= GROUPS
+    ]
+    keys = _keys(study)
+    found = {}
+    for j in numbers:
+        if study.relevance[j].p < 1e-4 and known[j].distinct <= 0.7 * known[j].present:
+            found[j] = next(_group_means(study, j, keys), None)
+    for key in keys if numbers else ():
+        found.update(_leave_one_out(study, numbers, key))
+    return [leak for leak in found.values() if leak]
+
+
+def _keys(study: Study) -> list[Array]:
+    """The columns that an encoding may have been grouped by, as group numbers."""
+    many = [each for each in study.columns if GROUPS <= each.distinct <= 0.7 * each.present]
+    many = sorted(many, key=lambda each: (each.ordered, -each.distinct))
+    values = [each.values for each in many if not each.ordered or each.whole][:MOST_KEYS]
+    values += [] if study.rows.group is None else [study.rows.group]
+    return [np.unique(each, return_inverse=True)[1] for each in values]
+
+
+def _means(group: Array, values: Array) -> Array:
+    return np.bincount(group, values) / np.maximum(np.bincount(group), 1)
+
+
+def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
+    column = study.columns[j]
+    rows = ~np.isnan(column.values)
+    x, signal = column.values[rows], study.signal[rows]
+    y = signal[:, np.argmax(np.abs(standardised(x) @ standardised(signal)))]
+    for key in (x, *(each[rows] for each in keys)):
+        group = np.unique(key, return_inverse=True)[1]
+        sizes, value, mean = np.bincount(group), _means(group, x), _means(group, y)
+        if len(sizes) < GROUPS or not np.allclose(value[group], x):
+            continue
+        # With many large groups, a row's own part in its encoding is too small to matter.
+        if len(sizes) < 0.005 * len(x) and study.relevance[j].explained < 0.05:
+            continue
+        squares, several = np.bincount(group, (y - mean[group]) ** 2), sizes > 1
+        each = (squares[several] / (sizes[several] - 1)).mean() if several.any() else 0
+        noise = min(squares.sum() / max(len(x) - len(sizes), 1), each)
+        if noise <= 0:
+            continue
+        # Smoothing pulls small groups to the overall mean, and a log-odds encoding bends the line.
+        z = standardised(value)
+        terms = [
+            np.ones(len(z)),
+            z,
+            z / sizes,
+            1 / sizes,
+            special.expit(value),
+            special.expit(-value),
+        ]
+        design, root = np.column_stack(terms), np.sqrt(sizes)
+        fitted = design @ np.linalg.lstsq(design * root[:, None], mean * root)[0]
+        freedom = len(sizes) - len(terms)
+        ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)
+        p = special.fdtr(freedom, len(x) - len(sizes), ratio)
+        in_target_units = abs(x.mean() - y.mean()) < 0.2 * y.std() and x.std() < 1.1 * y.std()
+        if (ratio < 0.6 and p < 1e-6) if in_target_units else (ratio < 0.35 and p < 1e-9):
+            summary = (
+                f"`{column.name}` is a target encoding that saw its own rows: it follows the mean "
+                f"of `{study.target.name}` in {len(sizes):,} groups with only {percent(ratio)} of the "
+                "scatter that sampling must leave."
+            )
+            bars = [
+                Bar("An honest column leaves at least", 1),
+                Bar(column.name, ratio, marked=True),
+            ]
+            chart = Bars(
+                "Scatter, as a share of sampling noise", bars, True, title="Too close a fit"
+            )
+            yield _leak(column.name, summary, {"groups": len(sizes), "scatter": ratio}, chart)
+
+
+def _leave_one_out(study: Study, numbers: list[int], key: Array) -> Iterator[tuple[int, Leak]]:
+    """Leaving a row out of its group's mean makes the encoding fall exactly as its target rises."""
+    y = study.signal[:, -1]
+    pull = -(y - _means(key, y)[key]) / np.maximum(np.bincount(key)[key] - 1, 1)
+    candidates = [j for j in numbers if study.columns[j].present == len(y)]
+    hints = np.array([correlation(study.columns[j].values, pull) for j in candidates])
+    for j in (candidates[i] for i in np.argsort(-hints)[:2]):
+        column = study.columns[j]
+        within = column.values - _means(key, column.values)[key]
+        r = correlation(within, pull)
+        if r > 0.8 and 0.2 < within @ pull / (pull @ pull) < 1.3 and within.std() > 1e-9:
+            summary = (
+                f"`{column.name}` is a leave-one-out target encoding: within a group it falls as "
+                f"the row's own `{study.target.name}` rises (r = {-r:.2f}), which a model can undo."
+            )
+            bars = [Bar("An honest encoding", 0), Bar(column.name, -r, marked=True)]
+            chart = Bars("Correlation with the target", bars, title="Within each group")
+            yield j, _leak(column.name, summary, {"within_groups": -r}, chart)
+
+
+def _leak(name: str, summary: str, evidence: dict[str, float], chart: Bars) -> Leak:
+    return Leak(
+        features=[name], mechanism="encoding", summary=summary, evidence=evidence, charts=[chart]
+    )

@@ -1,0 +1,150 @@
+"""A numeric target that is a sum, difference, product or ratio of columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+import numpy as np
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.text import percent, weighted_sum
+from featlint.core.verdicts import Leak
+from featlint.data.dataset import Array
+from featlint.evidence.leaks import exact, linear
+from featlint.evidence.stats import some
+from featlint.evidence.study import Study
+
+ROWS, MOST_TERMS, SEARCHES = 2000, 24, 6
+
+
+@dataclass(frozen=True)
+class Term:
+    columns: tuple[int, ...]
+    text: str
+    values: Array
+
+
+def find(study: Study, columns: Sequence[int]) -> list[Leak]:
+    if study.target.classes:
+        return []
+    y = study.rows.y
+    rows = np.flatnonzero(y != study.census.floor)  # at a floor, any formula times zero is exact
+    rows = rows[some(len(rows), ROWS)]
+    numbers = linear.numbers(study, columns)
+    found: dict[frozenset[str], Leak] = {}
+    # One formula hides the next, so search again without each column of those found.
+    waiting: list[frozenset[str]] = [frozenset()]
+    for _ in range(SEARCHES if len(rows) >= 30 else 0):
+        if not waiting:
+            break
+        left_out = waiting.pop(0)
+        chosen = [j for j in numbers if study.names[j] not in left_out]
+        leak = _best(study, chosen, rows) if chosen else None
+        if leak and (names := frozenset(leak.features)) not in found:
+            found[names] = leak
+            waiting += [left_out | {name} for name in leak.features]
+    return [leak for names, leak in found.items() if not any(other < names for other in found)]
+
+
+def _best(study: Study, columns: list[int], rows: Array) -> Leak | None:
+    y = study.rows.y[rows]
+    plain = [Term((j,), f"`{study.names[j]}`", study.rows.x[rows, j]) for j in columns]
+    step = np.full(len(y), np.diff(np.unique(y)).min(initial=np.inf))
+    positive = y > 0
+    logged = [Term(t.columns, t.text, linear.logs(t.values[positive])) for t in plain]
+    logged = [term for term in logged if np.isfinite(term.values).sum() >= 30]
+    found, mixed = [], []
+    if logged:
+        in_logs = np.log(y[positive])
+        found += [(*each, True) for each in _exact(logged, in_logs, step[positive] / y[positive])]
+        leaders = _search(logged, in_logs).forward([], 3)
+        mixed = list(_products([plain[columns.index(logged[i].columns[0])] for i in leaders]))
+    found += [(*each, False) for each in _exact(plain, y, step)]
+    if mixed and not found:
+        found += [(*each, False) for each in _exact(plain + mixed, y, step, partly=False)]
+    # One column that fits a part of the rows is a tariff or a habit, such as a 20% tip.
+    found = [
+        (terms, fit, in_logs)
+        for terms, fit, in_logs in found
+        if len(_columns(terms)) > 1 or fit.inside.sum() >= 0.9 * np.isfinite(fit.residual).sum()
+    ]
+    if not found:
+        return None
+    return _leak(study, *max(found, key=lambda f: f[1].inside.sum() / (1 + 0.1 * len(f[0]))))
+
+
+def _columns(terms: list[Term]) -> list[int]:
+    return sorted({j for term in terms for j in term.columns})
+
+
+def _search(terms: list[Term], y: Array) -> linear.Search:
+    return linear.Search.of(np.column_stack([term.values for term in terms]), y)
+
+
+def _products(terms: list[Term]) -> Iterator[Term]:
+    for a, b in combinations(terms, 2):
+        yield Term(a.columns + b.columns, f"{a.text} × {b.text}", a.values * b.values)
+    for a, b in permutations(terms, 2):
+        ratio = a.values / np.where(b.values == 0, np.nan, b.values)
+        yield Term(a.columns + b.columns, f"{a.text} / {b.text}", ratio)
+
+
+def _exact(
+    terms: list[Term], y: Array, step: Array, partly: bool = True
+) -> Iterator[tuple[list[Term], exact.Exact]]:
+    x, search = np.column_stack([term.values for term in terms]), _search(terms, y)
+    starts = [[], *([i, j] for i, j, _ in search.pairs(2))]
+    paths = [path for start in starts if (path := search.forward(start, MOST_TERMS))]
+    # Gaps in a needless term cost rows, so the first few terms are also tried alone.
+    wholes = {tuple(sorted(path[:size])) for path in paths for size in (2, 4, MOST_TERMS)}
+    attempts: list[tuple[list[int], Array | None]] = [(list(each), None) for each in sorted(wholes)]
+    if partly:
+        leaders = list(
+            dict.fromkeys(j for k in range(5) for path in paths for j in path[k : k + 1])
+        )
+        subsets = [list(each) for k in (2, 3) for each in combinations(leaders[:6], k)]
+        trials = [(*exact.trial(x, y, subset), subset) for subset in subsets]
+        trials = [each for each in trials if each[0] < 0.02 * exact.spread(y)]
+        attempts += [(subset, fit) for _, fit, subset in sorted(trials, key=lambda t: t[0])[:12]]
+    for subset, start in attempts:
+        if fit := exact.polished(x, y, subset, start, step):
+            yield [terms[i] for i in fit.terms], fit
+
+
+def _leak(study: Study, terms: list[Term], fit: exact.Exact, in_logs: bool) -> Leak:
+    share = float(fit.inside.sum() / np.isfinite(fit.residual).sum())
+    formula = _product(terms, fit.coefficients) if in_logs else _sum(terms, fit)
+    summary = (
+        f"`{study.target.name}` = {formula}, exact to rounding in {percent(share)} of the "
+        f"{np.isfinite(fit.residual).sum():,} rows checked."
+    )
+    error = fit.residual[np.isfinite(fit.residual)] / fit.tolerance
+    bars = [
+        Bar("Exact to rounding", share, marked=True),
+        Bar("Just off", float(np.mean((error > 1) & (error <= 4)))),
+        Bar("Further off", float(np.mean(error > 4))),
+    ]
+    note = "An honest fit has more rows just off than exact."
+    chart = Bars("Share of rows", bars, True, title="How closely the formula holds", note=note)
+    return Leak(
+        features=study.named(_columns(terms)),
+        mechanism="formula",
+        summary=summary,
+        evidence={"formula": formula.replace("`", ""), "share": share},
+        charts=[chart],
+    )
+
+
+def _sum(terms: list[Term], fit: exact.Exact) -> str:
+    *weights, constant = fit.coefficients
+    parts = {term.text: weight for term, weight in zip(terms, weights, strict=True)}
+    return weighted_sum(parts | ({"": constant} if abs(constant) > 2 * fit.tolerance else {}))
+
+
+def _product(terms: list[Term], coefficients: Array) -> str:
+    *powers, constant = coefficients
+    parts = [
+        f" {'×' if k > 0 else '/'} {term.text}{'' if f'{abs(k):.2g}' == '1' else f'^{abs(k):.2g}'}"
+        for k, term in sorted(zip(powers, terms, strict=True), key=lambda part: part[0] < 0)
+    ]
+    return f"{np.exp(constant):.3g}{''.join(parts)}".removeprefix("1 × ")

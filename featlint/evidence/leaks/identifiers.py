@@ -1,0 +1,61 @@
+"""An identifier that predicts, because records were numbered after they were sorted by outcome."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from featlint.core.text import percent
+from featlint.core.verdicts import Leak
+from featlint.data.dataset import Column
+from featlint.evidence import pictures, relevance
+from featlint.evidence.bins import Binned, binned
+from featlint.evidence.quirks import is_identifier
+from featlint.evidence.stats import correlation
+from featlint.evidence.study import Study
+
+EXPLAINED = 0.05
+CODE = re.compile(r"\D{0,12}(\d{1,15})")
+
+
+def find(study: Study, columns: Sequence[int]) -> list[Leak]:
+    serials = [_serial(study.columns[j]) for j in columns if is_identifier(study, j)]
+    time = study.rows.time
+    if time is not None:  # numbered as they came, a drifting target makes any identifier predict
+        clock = binned(Column("", "number"), time).ranks
+        serials = [each for each in serials if not abs(correlation(each.ranks, clock)) > 0.9]
+    found = relevance.measure(serials, study.outcome, study.signal, study.runner)
+    return [
+        _leak(study, serial, seen.explained)
+        for serial, seen in zip(serials, found, strict=True)
+        if seen.p < 1e-6 and seen.explained >= EXPLAINED
+    ]
+
+
+def _serial(column: Binned) -> Binned:
+    """Codes such as INV-00123 as numbers in their natural order. Free text has none."""
+    if column.ordered:
+        return column
+    codes = [CODE.fullmatch(level) for level in column.column.levels]
+    keys = {i: int(code[1]) for i, code in enumerate(codes) if code}
+    numbers = np.full(column.scale.size, np.nan)
+    if len(keys) >= 0.95 * len(codes):
+        # Several prefixes may be honest categories, so only the number counts.
+        numbers[list(keys)] = list(keys.values())
+    return binned(Column(column.name, "number"), numbers[column.codes])
+
+
+def _leak(study: Study, serial: Binned, explained: float) -> Leak:
+    y, axis = study.shown(serial)
+    summary = (
+        f"`{serial.name}` is an identifier, yet its order explains {percent(explained)} of "
+        f"`{study.target.name}`: the records seem to have been numbered by outcome."
+    )
+    chart = pictures.response(serial, y, axis, "The outcome along the identifier")
+    return Leak(
+        features=[serial.name],
+        mechanism="identifier",
+        summary=summary,
+        evidence={"explained": explained},
+        charts=[chart],
+    )

@@ -1,0 +1,161 @@
+"""Regions of a column that hold one class, found in its table of counts by bin and class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from featlint.data.dataset import Array
+from featlint.evidence.bins import FEW
+
+Shape = Literal["missing", "present", "levels", "unusual", "stretch"]
+STEP = 7.0  # how much likelier, in nats, a step must be than a smooth rise
+NEIGHBOURS = 60  # the step is judged on the nearest rows outside that hold this many exceptions
+
+
+@dataclass(frozen=True)
+class Region:
+    shape: Shape
+    bins: Array  # a flag for each bin
+    label: int
+    rows: int
+    misses: int  # rows of another class
+    surprise: float
+    complete: bool  # the class occurs nowhere else in the column
+
+
+def pure(rows: float, misses: float, expected: float) -> bool:
+    """Whether exceptions are rare, and far rarer than the `expected` share."""
+    rate = misses / max(rows, 1)
+    odds, usual = rate * (1 - expected), expected * (1 - rate)
+    return (rate <= 0.03 and 20 * odds <= usual) or (rate <= 0.1 and 300 * odds <= usual)
+
+
+def surprise(rows: float, misses: float, expected: float) -> float:
+    """Minus the log of a bound on the chance of so few exceptions."""
+    rate = misses / max(rows, 1)
+    return float(
+        rows * (special.rel_entr(rate, expected) + special.rel_entr(1 - rate, 1 - expected))
+    )
+
+
+def find(counts: Array, ordered: bool, bar: float) -> list[Region]:
+    """The pure regions whose surprise is at least `bar`, most surprising first."""
+    sizes, found = counts.sum(axis=1), []
+    for label in np.flatnonzero(counts.sum(axis=0) >= FEW).tolist():
+        misses = sizes - counts[:, label]
+        usual = misses.sum() / sizes.sum()
+        if usual == 0:
+            continue
+        for shape, bins in _candidates(sizes, misses, usual, ordered, bar):
+            rows, missed = int(sizes[bins].sum()), int(misses[bins].sum())
+            amount = surprise(rows, missed, usual)
+            if rows < FEW or amount < bar or not pure(rows, missed, usual):
+                continue
+            if shape == "stretch" and not _abrupt(sizes[:-1], misses[:-1], bins[:-1]):
+                continue
+            outside, rest = counts[:-1][~bins[:-1], label].sum(), sizes[:-1][~bins[:-1]].sum()
+            complete = bool(rest >= FEW and outside <= 0.03 * min(rows, rest))
+            found.append(Region(shape, bins, label, rows, missed, amount, complete))
+    # Of two that are about as surprising, the plainer one came first and stays first.
+    return sorted(found, key=lambda region: -round(np.log(region.surprise) * 20))
+
+
+def _candidates(
+    sizes: Array, misses: Array, usual: float, ordered: bool, bar: float
+) -> Iterator[tuple[Shape, Array]]:
+    index = np.arange(len(sizes))
+    present = index < len(sizes) - 1
+    if sizes[-1]:
+        yield "present", present
+        yield "missing", ~present
+    # Each bin's log-likelihood ratio: nearly pure against ordinary.
+    rare = min(0.01, usual / 50)
+    score = (sizes - misses) * np.log((1 - rare) / (1 - usual)) + misses * np.log(rare / usual)
+    score[-1] = -np.inf
+    mode = int(sizes[:-1].argmax())
+    if not ordered or np.count_nonzero(sizes[:-1]) <= 2:
+        # Choosing among levels must be paid for, or chance would assemble a pure set.
+        yield "levels", score > min(bar, np.log(np.count_nonzero(sizes)) + 4)
+        yield "levels", present & (sizes > 0) & (index == mode)
+        yield "unusual", present & (index != mode)
+        yield "unusual", present & (sizes < FEW)
+        return
+    score = score[:-1]
+    for _ in range(3):
+        totals = np.append(0, np.cumsum(score))
+        gains = totals - np.minimum.accumulate(totals)
+        stop = int(gains.argmax())
+        start = int(totals[: stop + 1].argmin())
+        if gains[stop] < bar / 2:
+            break
+        # A few stray rows at the very end do not make a tail into a stretch.
+        start = 0 if sizes[:start].sum() < FEW else start
+        stop = len(score) if sizes[stop:-1].sum() < FEW else stop
+        if stop - start < len(score):
+            yield "stretch", (index >= start) & (index < stop)
+        score[start:stop] = -gains.max()
+    if (
+        sizes[:mode].sum() > 0
+        and sizes[mode + 1 : -1].sum() > 0
+        and sizes[mode] > 0.1 * sizes.sum()
+    ):
+        yield "unusual", present & (index != mode)
+
+
+def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:
+    """Whether the class is reached by a step on each side. Honest tails are reached smoothly."""
+    table = np.column_stack([sizes, misses]).astype(float)[sizes > 0]
+    inside = np.flatnonzero(bins[sizes > 0])
+    start, stop = inside[0], inside[-1] + 1
+    sides = [(table[:start][::-1], table[start:stop]), (table[stop:], table[start:stop][::-1])]
+    steps = [_steps(outer, inner) for outer, inner in sides if len(outer)]
+    # A spike at one value needs only one side: the other may be an honest tail.
+    return any(steps) if len(inside) == 1 else all(steps)
+
+
+def _steps(outer: Array, inner: Array) -> bool:
+    """Each side lists (rows, exceptions) by bin, going away from the edge."""
+
+    def nearest(side: Array, column: int, amount: float, least: int = 1) -> Array:
+        return side[: max(int(np.searchsorted(np.cumsum(side[:, column]), amount)) + 1, least)]
+
+    rows, misses = nearest(outer, 0, 2 * FEW).sum(axis=0)
+    if misses >= 0.9 * rows and rows >= FEW and nearest(inner, 0, 2 * FEW)[:, 1].sum() <= 1:
+        return True  # from one class straight to the other
+    outer = nearest(outer, 1, NEIGHBOURS, least=2)
+    rows, misses = outer.sum(axis=0)
+    inner = nearest(inner, 0, rows)
+    if len(outer) == 1:  # one value outside: there is no slope to follow
+        return pure(*inner[0], misses / rows) and pure(*inner.sum(axis=0), misses / rows)
+    if not pure(*inner.sum(axis=0), misses / rows):
+        return False
+    both = np.concatenate([outer[::-1], inner])
+    step, smooth = _logistic(outer) + _level(inner), _logistic(both)
+    return step - smooth >= max(STEP, 0.05 * (step - _level(both)))
+
+
+def _level(table: Array) -> float:
+    """The log-likelihood of one rate for all of these bins."""
+    rows, misses = table.sum(axis=0)
+    return float(-rows * (special.entr(misses / rows) + special.entr(1 - misses / rows)))
+
+
+def _logistic(table: Array) -> float:
+    """The log-likelihood of a rate that follows a logistic curve in rank."""
+    rows, misses = table.T
+    design = np.column_stack([np.ones(len(rows)), (np.cumsum(rows) - rows / 2) / rows.sum() - 0.5])
+    beta, best = np.zeros(2), _level(table)
+    beta[0] = special.logit((misses.sum() + 0.5) / (rows.sum() + 1))
+    for _ in range(25):
+        rate = special.expit(design @ beta)
+        curvature = (design.T * (rows * rate * (1 - rate))) @ design + 1e-6 * np.eye(2)
+        move = np.linalg.solve(curvature, design.T @ (misses - rows * rate))
+        beta += move / max(1, np.abs(move).max() / 4)  # short steps cannot overshoot
+        logit = design @ beta
+        best = max(best, float(misses @ logit - rows @ np.logaddexp(0, logit)))
+        if np.abs(move).max() < 1e-3:
+            break
+    return best

@@ -1,0 +1,192 @@
+"""Every method's view of every candidate: the feature table and the charts that go with it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from featlint.core.charts import Bar, Bars, Chart, Dots, Grid, Swarm
+from featlint.core.findings import Estimate
+from featlint.core.result import FeatureRow, TwinCut
+from featlint.evidence import association, importance, pictures, shap
+from featlint.evidence.bins import FEW, binned
+from featlint.evidence.importance import Importance
+from featlint.evidence.live import Evidence
+
+BARS, SWARMS, HEATMAP, DEPENDENCES, INTERACTIONS = 20, 12, 16, 4, 2
+THRESHOLDS = (0.9, 0.8, 0.7, 0.6)
+DOTS = 200
+
+
+class Overview:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.study = evidence, evidence.study
+        self.clean = evidence.places(evidence.clean)
+
+    @cached_property
+    def shap(self) -> "shap.Shap | None":
+        evidence, test = self.evidence, self.evidence.dataset.test
+        trained = evidence.learner and evidence.learner.trained
+        if trained and len(test) >= FEW and evidence.clean == evidence.used:
+            return shap.on_rows(trained, test, "fitted model, on test rows")
+        return shap.on_folds(evidence.fits, self.clean)
+
+    def rows(self) -> list[FeatureRow]:
+        """The most important first. A leak's figures come from the model that includes it."""
+        evidence, study = self.evidence, self.study
+        used, eligible = evidence.places(evidence.used), evidence.places(evidence.eligible)
+        leaking = sorted(set(used) - set(self.clean))
+        shuffled = {each.columns[0]: each for each in evidence.importance.values()}
+        shuffled |= self._shuffled(used, leaking)
+        added = self._shuffled(eligible, sorted(set(eligible) - set(used)))
+        sizes = {j: float(self.shap.size[j]) for j in self.clean} if self.shap else {}
+        if leaking and (with_leaks := shap.on_folds(evidence.fits, used)):
+            sizes |= {j: float(with_leaks.size[j]) for j in leaking}
+
+        def row(j: int) -> FeatureRow:
+            column, seen, each = study.columns[j], study.relevance[j], shuffled.get(j)
+            return FeatureRow(
+                name=column.name,
+                used=evidence.uses([column.name]),
+                kind=column.column.kind,
+                missing=1 - column.present / len(column.values),
+                pearson=None if np.isnan(seen.pearson) else seen.pearson,
+                spearman=None if np.isnan(seen.spearman) else seen.spearman,
+                mutual_information=seen.information,
+                permutation=each.score if each else None,
+                shap=sizes.get(j),
+                selection_frequency=each.frequency if each else None,
+                if_added=added[j].score if j in added else None,
+            )
+
+        def worth(row: FeatureRow) -> tuple[float, float]:
+            estimate = row.permutation or row.if_added
+            return -max(estimate.mean, 0) if estimate else 0, -(row.mutual_information or 0)
+
+        return sorted(map(row, range(len(study.columns))), key=worth)
+
+    def _shuffled(self, columns: list[int], chosen: list[int]) -> dict[int, Importance]:
+        groups = [[j] for j in chosen]
+        found = importance.measure(self.evidence.fits, columns, groups) if chosen else []
+        return dict(zip(chosen, found, strict=True))
+
+    @cached_property
+    def twin_cuts(self) -> list[TwinCut]:
+        """What each threshold would remove, keeping the better of each pair."""
+        evidence, found = self.evidence, []
+        for threshold in THRESHOLDS:
+            removed = [name for family in evidence.families(threshold) for name in family.drop]
+            change = Estimate(0, 0, 0)
+            if removed:
+                change = evidence.gain(evidence.clean, set(evidence.clean) - set(removed)).change
+            found.append(TwinCut(threshold, removed, change))
+        return found if found[-1].removed else []
+
+    def charts(self) -> dict[str, list[Chart]]:
+        seen = sorted(self.evidence.importance.values(), key=lambda each: -each.score.mean)
+        if not seen:
+            return {}
+        return {
+            "permutation": [self._permutation(seen)],
+            "shap": self._swarm(),
+            "dependence": self._dependence(),
+            "interactions": self._interactions(),
+            "association": [
+                *self._heatmap([each.columns[0] for each in seen]),
+                *self._thresholds(),
+            ],
+        }
+
+    def _source(self, model: str, shown: int) -> str:
+        part = f"The top {shown} of {len(self.clean):,} features. " * (shown < len(self.clean))
+        aside = "; suspected leaks set aside" * (self.evidence.clean != self.evidence.used)
+        return f"{part}From the {model}{aside}."
+
+    def _permutation(self, seen: list[Importance]) -> Bars:
+        bars = [
+            Bar(self.study.names[e.columns[0]], e.score.mean, e.score.low, e.score.high)
+            for e in seen[:BARS]
+        ]
+        axis, note = (
+            f"{self.evidence.label} lost when shuffled",
+            self._source(self.evidence.fits.name, BARS),
+        )
+        return Bars(axis, bars, title="Permutation importance on held-out rows", note=note)
+
+    def _by_shap(self, count: int) -> list[int]:
+        size = self.shap.size if self.shap else np.zeros(len(self.study.columns))
+        return [j for j in sorted(self.clean, key=lambda j: -size[j])[:count] if size[j] > 0]
+
+    def _swarm(self) -> list[Chart]:
+        if not self.shap or not self._by_shap(1):
+            return []
+        rows, step = [], -(-len(self.shap.x) // DOTS)
+        for j in self._by_shap(SWARMS):
+            column, order = self.study.columns[j], np.argsort(self.shap.values[:, j])[::step]
+            rank = column.positions[column.scale.codes(self.shap.x[order, j])]
+            shades = (
+                np.nan_to_num(rank * 4.999, nan=-1) if column.ordered else np.full(len(order), -1)
+            )
+            values = [float(f"{value:.3g}") for value in self.shap.values[order, j]]
+            rows.append(Dots(column.name, values, shades.astype(int).tolist()))
+        note = self._source(self.shap.model, SWARMS)
+        return [Swarm("SHAP value", rows, title="How each feature moves predictions", note=note)]
+
+    def _dependence(self) -> list[Chart]:
+        if not self.shap or len(self.shap.x) < 4 * FEW:
+            return []
+        columns = self.study.dataset.columns
+        return [
+            pictures.response(
+                binned(columns[j], self.shap.x[:, j]),
+                self.shap.values[:, j],
+                "Mean SHAP value",
+                columns[j].name,
+            )
+            for j in self._by_shap(DEPENDENCES)
+        ]
+
+    def _interactions(self) -> list[Chart]:
+        study, charts = self.study, []
+        eligible = set(self.evidence.places(self.evidence.eligible))
+        for each in [e for e in study.interactions if eligible.issuperset(e.columns)][
+            :INTERACTIONS
+        ]:
+            a, b = (study.columns[j] for j in each.columns)
+            charts.append(pictures.grid((a, b), *study.shown(a), f"{a.name} and {b.name} together"))
+        return list(charts)
+
+    def _heatmap(self, ranked: list[int]) -> list[Chart]:
+        """Twins side by side, and then the most important of the rest."""
+        families = [self.study.places(f.members[:5]) for f in self.evidence.families(0.8)]
+        twins = [j for family in families for j in family][: HEATMAP * 2 // 3]
+        chosen = list(dict.fromkeys([*twins, *ranked]))[:HEATMAP]
+        if len(chosen) < 2:
+            return []
+        matrix = association.matrix([self.study.columns[j] for j in chosen]).round(2).tolist()
+        values = [[None if np.isnan(value) else value for value in row] for row in matrix]
+        names = self.study.named(chosen)
+        note = "Spearman's ρ between numbers; from 0 to 1 where a category takes part."
+        if len(chosen) < len(ranked):
+            note = (
+                f"Twins and the most important: {len(chosen)} of {len(ranked):,} features. {note}"
+            )
+        title = "Association between features"
+        return [Grid("", "", names, names, values, "Association", 0.0, title=title, note=note)]
+
+    def _thresholds(self) -> list[Chart]:
+        bars = [
+            Bar(
+                f"Above {c.threshold}: removes {len(c.removed)}",
+                c.change.mean,
+                c.change.low,
+                c.change.high,
+            )
+            for c in self.twin_cuts
+        ]
+        title, note = (
+            "What a cut on twins would cost",
+            self._source(self.evidence.fits.name, len(self.clean)),
+        )
+        return (
+            [Bars(f"Change in {self.evidence.label}", bars, title=title, note=note)] if bars else []
+        )

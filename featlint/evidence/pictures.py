@@ -1,0 +1,119 @@
+"""Chart data and labels that several measurements share. No point rests on under ten rows."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+import numpy as np
+
+from featlint.core.charts import Bar, Bars, Chart, Curve, Grid, Series
+from featlint.core.result import Score
+from featlint.core.text import number
+from featlint.data.dataset import Array
+from featlint.evidence.bins import FEW, Binned, bins_for
+
+
+def value(amount: float, is_date: bool = False) -> str:
+    if is_date and -700_000 < amount < 2_900_000:
+        return str(date(1970, 1, 1) + timedelta(days=int(np.floor(amount))))
+    return number(amount)
+
+
+def span(low: float, high: float, is_date: bool = False) -> str:
+    start, end = value(low, is_date), value(high, is_date)
+    return start if start == end else f"{start} to {end}"
+
+
+def labelled(column: Binned, most: int) -> tuple[Array, dict[int, str]]:
+    """Each row's place among a few bins, and a label for each bin that may be shown."""
+    places = column.coarse(most)
+    shown = np.flatnonzero(np.bincount(places) >= FEW).tolist()
+    inner = [place for place in shown if place != most]
+    labels = {most: "missing"}
+    for place in inner:
+        values = column.values[places == place]
+        low, high, is_date = values.min(), values.max(), column.column.kind == "date"
+        if not column.ordered:
+            labels[place] = column.column.levels[int(low)] if low == high else "other levels"
+        elif low != high and place == inner[0]:  # the extremes belong to single rows
+            labels[place] = f"up to {value(high, is_date)}"
+        elif low != high and place == inner[-1]:
+            labels[place] = f"from {value(low, is_date)}"
+        else:
+            labels[place] = span(low, high, is_date)
+    return places, {place: labels[place] for place in shown}
+
+
+def mean_bar(label: str, values: Array, *, marked: bool = False, share: bool = False) -> Bar:
+    if share:
+        return share_bar(label, float(values.sum()), len(values), marked=marked)
+    mean, margin = float(values.mean()), float(1.96 * values.std() / np.sqrt(len(values)))
+    return Bar(label, mean, mean - margin, mean + margin, marked, len(values))
+
+
+def share_bar(label: str, hits: float, rows: int, *, marked: bool = False) -> Bar:
+    """With Wilson's interval, which stays sensible at 0% and 100%."""
+    middle = (hits + 1.92) / (rows + 3.84)
+    margin = 1.96 * float(np.sqrt(hits * (rows - hits) / rows + 0.96)) / (rows + 3.84)
+    return Bar(label, hits / rows, max(middle - margin, 0), min(middle + margin, 1), marked, rows)
+
+
+def score_bars(title: str, axis: str, scores: dict[str, Score], marked: str = "") -> Bars:
+    bars = [Bar(name, s.mean, s.low, s.high, name == marked) for name, s in scores.items()]
+    model = next(iter(scores.values())).model
+    return Bars(axis, bars, title=title, note=f"Held-out folds; {model}.")
+
+
+def response(
+    column: Binned,
+    y: Array,
+    axis: str,
+    title: str,
+    *,
+    rows: Array | None = None,
+    line: bool = False,
+    levels: bool = False,
+) -> Chart:
+    """The mean of `y` along a column. `y` belongs to `rows`, or to all of the training rows.
+
+    `line` adds the straight line that r describes; `levels` asks for bars even for a number.
+    """
+    rows = np.arange(len(y)) if rows is None else rows
+    share = bool(np.isin(y, (0, 1)).all())
+    as_bars = levels or not column.ordered or column.distinct < 5
+    places, labels = labelled(column, 8 if as_bars else bins_for(len(y), 24))
+    places, x = places[rows], column.values[rows]
+    masks = {label: places == place for place, label in labels.items()}
+    masks = {label: mask for label, mask in masks.items() if mask.sum() >= FEW}
+    bars = {label: mean_bar(label, y[mask], share=share) for label, mask in masks.items()}
+    points = [label for label in bars if label != "missing"]
+    if as_bars or len(points) < 3:
+        return Bars(axis, list(bars.values()), share, title=title)
+    # The middle half of each bin: a mean that a wild value cannot drag off the page.
+    middles = [np.sort(x[masks[label]]) for label in points]
+    xs = [float(each[len(each) // 4 : -(len(each) // 4)].mean()) for each in middles]
+    ys, lows, highs = (
+        [getattr(bars[p], part) for p in points] for part in ("value", "low", "high")
+    )
+    series = [Series("Mean in each bin", xs, ys, lows, highs)]
+    if line:
+        known = ~np.isnan(x)
+        centred = x[known] - x[known].mean()
+        slope = centred @ y[known] / (centred @ centred)
+        ends = [float(y[known].mean() + slope * (end - x[known].mean())) for end in (xs[0], xs[-1])]
+        series.append(Series("The line that r sees", [xs[0], xs[-1]], ends, dashed=True))
+    return Curve(column.name, axis, series, share, column.column.kind == "date", title=title)
+
+
+def grid(pair: Sequence[Binned], y: Array, legend: str, title: str) -> Grid:
+    """The mean of `y` in each cell of two columns."""
+    most = int(np.clip(np.sqrt(len(y) / 60), 2, 6))
+    (across, columns), (down, rows) = (labelled(each, most + (not each.ordered)) for each in pair)
+
+    def cell(row: int, column: int) -> float | None:
+        inside = y[(down == row) & (across == column)]
+        return float(inside.mean()) if len(inside) >= FEW else None
+
+    order = list(rows)[::-1]
+    values = [[cell(row, column) for column in columns] for row in order]
+    names = list(columns.values()), [rows[row] for row in order]
+    return Grid(pair[0].name, pair[1].name, *names, values, legend, float(y.mean()), title=title)

@@ -1,0 +1,128 @@
+"""Importance that differs between folds, periods or groups by more than sampling noise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from featlint.core.charts import Bar, Bars
+from featlint.data.dataset import Array
+from featlint.evidence import pictures
+from featlint.evidence.folds import Folds, cut, periods
+from featlint.evidence.importance import Importance, Profile, measure
+from featlint.evidence.stats import z_for
+from featlint.evidence.study import Study
+
+SEGMENT_ROWS, MOST_GROUPS, PERIODS = 50, 24, 6
+CHANCE = 0.005  # of one false finding over all of the features
+
+
+@dataclass(frozen=True)
+class Segments:
+    noun: str
+    labels: list[str]
+    codes: Array  # for each held-out row; rows of no segment have code len(labels)
+
+
+@dataclass(frozen=True)
+class Swing:
+    """Importance is the rise in loss, as a share of the model's loss."""
+
+    features: list[str]
+    noun: str
+    strong: list[str]
+    absent: list[str]
+    high: float
+    low: float
+    p: float
+    chart: Bars
+
+
+def segments(study: Study, folds: Folds) -> list[Segments]:
+    """The ways to slice the held-out rows. Folds come first."""
+    rows, dataset = study.rows, study.dataset
+    found = [Segments("fold", [f"fold {k + 1}" for k in range(len(folds.held))], folds.fold)]
+    if rows.time is not None:
+        time = rows.time[folds.scored]
+        slices = folds.fold if folds.kind == "time" else periods(time, PERIODS)
+        _, codes = np.unique(slices, return_inverse=True)
+        spans = [time[codes == k] for k in range(codes.max() + 1)]
+        labels = [pictures.span(t.min(), t.max(), dataset.time_is_date) for t in spans]
+        found.append(Segments("period", labels, codes))
+    if rows.group is not None:
+        group = rows.group[folds.scored]
+        codes, first, sizes = np.unique(group, return_index=True, return_counts=True)
+        order = np.lexsort((first, -sizes))[:MOST_GROUPS]
+        large = codes[order[sizes[order] >= SEGMENT_ROWS]]
+        places = np.full(codes.max() + 1, len(large))
+        places[large] = np.arange(len(large))
+        found.append(Segments("group", [dataset.groups[g] for g in large], places[group]))
+    return found
+
+
+def swings(
+    study: Study, importances: Sequence[Importance], slicings: Sequence[Segments]
+) -> list[Swing]:
+    chance = CHANCE / max(len(importances) * len(slicings), 1)
+    found = []
+    for each in importances:
+        if each.loss.mean == 0:  # the model does not use it
+            continue
+        scale = each.share / each.loss.mean
+        # A period or a group explains more than a fold does, so those are tried first.
+        for slicing, profile in reversed(list(zip(slicings, each.profiles, strict=True))):
+            if swing := _swing(study.named(each.columns), slicing, profile, scale, chance):
+                found.append(swing)
+                break
+    return found
+
+
+def over_time(study: Study, groups: Sequence[Sequence[int]]) -> list[Swing]:
+    """Each period is judged by a model of all the others. Forward folds cannot do it: they never
+    score the first period, and their early models know too little to use a weak feature."""
+    folds = cut(study.dataset, study.split, forward=False)
+    slicings, columns = segments(study, folds), [j for group in groups for j in group]
+    codes = [each.codes for each in slicings[1:]]
+    return swings(study, measure(study.reference_on(folds), columns, groups, codes), slicings)
+
+
+def _swing(
+    names: list[str], slicing: Segments, profile: Profile, scale: float, chance: float
+) -> Swing | None:
+    count = len(slicing.labels)
+    mean, error = profile.mean[:count] * scale, profile.error[:count] * scale
+    # Where the shuffle barely moves the predictions, the column or the model had nothing to show.
+    moved = profile.moved[:count]
+    sizes = np.bincount(slicing.codes)[:count]
+    fair = (sizes >= SEGMENT_ROWS) & (error > 0)
+    strong = fair & (mean > error * z_for(0.01))
+    if not strong.any() or _pooled(mean[strong], error[strong]) < z_for(chance / count):
+        return None
+    high = float(mean[strong].mean())
+    absent = fair & ~strong & (mean < 0.15 * high) & (moved > 0.3 * moved[strong].min())
+    if not absent.any():
+        return None
+    low = float(mean[absent].mean())
+    if low + 2 * np.linalg.norm(error[absent]) / absent.sum() > 0.4 * high:
+        return None
+    precision = 1 / np.maximum(error[fair], np.median(error[fair])) ** 2
+    q = precision @ (mean[fair] - np.average(mean[fair], weights=precision)) ** 2  # Cochran's Q
+    p = float(special.chdtrc(fair.sum() - 1, q))
+    if p > chance:
+        return None
+    margin = 1.96 * error
+    bars = [
+        Bar(label, *map(float, (m, m - e, m + e)), marked=bool(gone), rows=int(size))
+        for label, m, e, gone, size in zip(slicing.labels, mean, margin, absent, sizes, strict=True)
+    ]
+    title = f"Importance by {slicing.noun}"
+    chart = Bars("Rise in held-out loss when shuffled", bars, percent=True, title=title)
+    labels = np.array(slicing.labels, object)
+    return Swing(
+        names, slicing.noun, list(labels[strong]), list(labels[absent]), high, low, p, chart
+    )
+
+
+def _pooled(mean: Array, error: Array) -> float:
+    return float(mean.sum() / np.linalg.norm(error))

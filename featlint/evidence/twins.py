@@ -1,0 +1,67 @@
+"""Refits that confirm which twins can go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featlint.evidence.facts import Family
+from featlint.evidence.fits import Fits, Gain
+from featlint.evidence.stats import standardised
+from featlint.evidence.study import Study
+
+REFITS = 4  # families that get a refit of their own when dropping every twin at once costs score
+
+
+@dataclass(frozen=True)
+class Trial:
+    keep: list[str]
+    gain: Gain | None  # of the whole family over `keep`; None if it had no refit
+    flips: bool  # whether a linear model's signs for the family change between folds
+
+    @property
+    def needed(self) -> bool:
+        return self.gain is not None and self.gain.real
+
+
+def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family]) -> list[Trial]:
+    columns = set(study.places(clean)).intersection(study.varying)
+
+    def worth(names: Sequence[str]) -> Gain:
+        return fits.gain(columns - set(study.places(names)), columns)
+
+    def spare(chosen: Sequence[Family]) -> Gain:
+        return worth([name for family in chosen for name in family.drop])
+
+    def alone(family: Family) -> tuple[list[str], Gain]:
+        gain = spare([family])
+        # The weaker of a pair on its own can be the better one beside the other features.
+        if gain.real and len(family.members) == 2 and not (other := worth(family.keep)).real:
+            return family.drop, other
+        return family.keep, gain
+
+    found: dict[int, tuple[list[str], Gain | None]] = {}
+    rest = list(range(len(families)))
+    if families and spare(families).real:
+        rest.sort(key=lambda i: -_hint(study, families[i]))
+        while rest and len(found) < REFITS and spare([families[i] for i in rest]).real:
+            i = rest.pop(0)
+            found[i] = alone(families[i])
+    gain = spare([families[i] for i in rest]) if rest else None
+    found |= {i: (families[i].keep, None if gain is None or gain.real else gain) for i in rest}
+    return [Trial(*found[i], _flips(study, family)) for i, family in enumerate(families)]
+
+
+def _hint(study: Study, family: Family) -> float:
+    """How much the members to drop might add: their signal, times how much they differ."""
+    signal = max(study.relevance[j].explained for j in study.places(family.members))
+    return (signal + 0.01) * (1 - family.pairs[-1].value ** 2)
+
+
+def _flips(study: Study, family: Family) -> bool:
+    columns = [j for j in study.places(family.members[:12]) if study.columns[j].ordered]
+    if len(columns) < 2 or min(study.relevance[j].p for j in columns) > 1e-4:
+        return False
+    z, y = standardised(study.rows.x[:, columns]), standardised(study.signal[:, -1])
+    fits = [np.linalg.lstsq(z[rows], y[rows], rcond=1e-8)[0] for rows in study.folds.fitted]
+    return bool(np.ptp(np.sign(fits), axis=0).max() == 2)

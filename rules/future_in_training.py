@@ -1,0 +1,39 @@
+"""Training rows come later than test rows.
+
+Why it matters: A model in use knows only the past. One that has seen the following weeks can fill
+in the test rows from both sides.
+
+How it is measured: An exact count of the training rows whose `time` is after the first test row's.
+
+When it is wrong: Time may have no bearing on the outcome. Then list the column under `exclude`.
+
+What to do: Hold out the latest rows.
+"""
+
+from collections.abc import Iterator
+
+from featlint.rules import Audit, Thresholds, rule
+
+from featlint.core.errors import NotApplicable
+from featlint.core.findings import Finding
+from featlint.core.text import percent
+
+
+@rule("future-in-training", "error", needs="data", steps=(1,))
+def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
+    audit.require_test_rows()
+    if audit.settings.time is None:
+        raise NotApplicable("no `time` is declared")
+    held = audit.facts.holdout
+    if held.future_rows:
+        yield Finding(
+            message=(
+                f"{held.future_rows:,} training rows ({percent(held.future_rows / held.train_rows)}) "
+                f"have a later `{audit.settings.time}` than the first test row."
+            ),
+            cost="The test score credits the model with knowing the future.",
+            advice="Hold out the latest rows: `split: {method: time}`.",
+            evidence={"rows": held.future_rows},
+            location=audit.config.where("split"),
+            charts=[held.timeline] if held.timeline else [],
+        )

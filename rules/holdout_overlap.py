@@ -1,0 +1,64 @@
+"""Training and test rows share rows or groups.
+
+Why it matters: The model is then tested on what it has memorised. Oversampling before the split
+and several rows for one customer are the usual causes.
+
+How it is measured: Exact counts over all rows. Identifiers and the target are ignored, and equal
+rows count only beyond what the columns' variety explains. Shared values of `group` always count,
+except when the test rows come after the training rows.
+
+When it is wrong: The model may be meant to score the same customers again. Split by time then.
+
+What to do: Remove duplicates, split first and oversample the training rows only, or split by group.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from featlint.rules import Audit, Thresholds, rule
+from msgspec import Meta
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.findings import Finding
+from featlint.core.text import counted
+
+
+class Options(Thresholds):
+    share: Annotated[
+        float, Meta(ge=0, le=1, description="The share of test rows that may be copies.")
+    ] = 0.005
+
+
+@rule("holdout-overlap", "error", needs="data", steps=(1,), options=Options)
+def check(audit: Audit, options: Options) -> Iterator[Finding]:
+    audit.require_test_rows()
+    held, settings, where = audit.facts.holdout, audit.settings, audit.config.where("split")
+    if held.shared_rows > max(held.chance_rows, options.share * held.test_rows, 4):
+        bars = [Bar("Found", held.shared_rows, marked=True), Bar("By chance", held.chance_rows)]
+        yield Finding(
+            subject="rows",
+            message=(
+                f"{held.shared_rows:,} distinct rows are in both the training rows and the "
+                f"{held.test_rows:,} test rows; the columns' variety explains {held.chance_rows:,}."
+            ),
+            cost="The test score counts memorised rows as predictions.",
+            advice="Remove duplicates before the split, and oversample only after it.",
+            evidence={"shared": held.shared_rows, "by_chance": held.chance_rows},
+            location=where,
+            charts=[Bars("Distinct rows on both sides", bars, title="Shared rows")],
+        )
+    if held.shared_groups and not (settings.time and not held.future_rows):
+        unseen = held.test_groups - held.shared_groups
+        bars = [Bar("Also in training", held.shared_groups, marked=True), Bar("New", unseen)]
+        yield Finding(
+            subject="groups",
+            message=(
+                f"{held.shared_groups:,} of the {counted(held.test_groups, 'value')} of "
+                f"`{settings.group}` in the test rows also occur in the training rows."
+            ),
+            cost="The test score says little about groups that the model has not met.",
+            advice="Keep each group on one side: `split: {method: group}`.",
+            evidence={"shared": held.shared_groups, "test_groups": held.test_groups},
+            location=where,
+            charts=[Bars("Groups in the test rows", bars, title="Shared groups")],
+        )

@@ -1,0 +1,53 @@
+"""A classifier tells the training rows from the test rows.
+
+Why it matters: The test score then mixes the model's quality with the change in the data. A
+column that only grows, such as a counter or a date, takes values that the model has never seen.
+
+How it is measured: The reference model is cross-validated on the question "training or test?",
+using the features in use and not the target. The columns that it relies on are named.
+
+When it is wrong: With a split by time or group, some shift is the point of the test.
+
+What to do: Check that the columns named mean the same on both sides. Replace running counts and
+dates with differences, ages or rates.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from featlint.rules import Audit, Thresholds, rule
+from msgspec import Meta
+
+from featlint.core.errors import NotApplicable
+from featlint.core.findings import Finding
+from featlint.core.text import listed
+
+
+class Options(Thresholds):
+    auc: Annotated[
+        float, Meta(ge=0.55, lt=1, description="The AUC that the interval must be above.")
+    ] = 0.65
+
+
+@rule("holdout-shift", "warning", needs="model", steps=(1,), options=Options)
+def check(audit: Audit, options: Options) -> Iterator[Finding]:
+    audit.require_test_rows()
+    if audit.settings.split.method == "random":
+        raise NotApplicable("a random split cannot shift")
+    evidence = audit.evidence
+    shift = evidence.shift()
+    if shift.auc.low > options.auc:
+        by = f", mostly by {listed(shift.features)}" if shift.features else ""
+        timeline = evidence.holdout.timeline
+        yield Finding(
+            features=shift.features,
+            message=f"Test rows can be told from training rows with AUC {shift.auc.mean:.2f}{by}.",
+            cost="Scores on the training folds may not carry over to the test rows.",
+            advice=(
+                "Check that the columns mean the same on both sides, and replace running counts "
+                "and dates with ages or rates."
+            ),
+            evidence={"auc": shift.auc},
+            location=audit.config.where("split"),
+            charts=[shift.chart] * bool(shift.features) + ([timeline] if timeline else []),
+        )

@@ -1,0 +1,43 @@
+"""A feature is an identifier or free text.
+
+Why it matters: Each row has its own value, so a model can only memorise it. It also carries
+whatever the order of the records happens to reveal.
+
+How it is measured: Text that is distinct in 90% of the filled rows, or whole numbers that repeat
+far less often than measurements so close together would.
+
+When it is wrong: Your pipeline may turn the text into useful features, and a rank looks like a
+serial number.
+
+What to do: Remove it, or declare it as `group` if it names a customer or a site.
+"""
+
+from collections.abc import Iterator
+
+from featlint.rules import Audit, Thresholds, rule
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.findings import Finding
+from featlint.core.text import percent
+
+
+@rule("identifier-feature", "warning", needs="data", steps=(2,))
+def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
+    facts = audit.facts
+    for quirk in facts.quirks:
+        name = quirk.feature
+        if quirk.kind == "identifier" and facts.uses([name]) and name not in facts.aside:
+            bars = [Bar(name, quirk.share, marked=True)]
+            yield Finding(
+                features=[name],
+                remove=[name],
+                message=(
+                    f"`{name}` is an identifier or free text: {percent(quirk.share)} of its "
+                    "values are distinct."
+                ),
+                advice="Remove it, or derive features from it that rows can share.",
+                evidence={"distinct": quirk.share},
+                charts=[
+                    Bars("Share of values that are distinct", bars, True, title="One value a row")
+                ],
+            )

@@ -1,0 +1,74 @@
+"""A feature in use, or a few together, give the target away.
+
+Why it matters: A column that was written after the outcome, or computed from it, is not there when
+the model has to predict. The score looks excellent, and the model fails in use.
+
+How it is measured: By mechanism, never by a threshold on one column's score: a copy or transform
+of the target; the number that the label was cut from; a region that holds one class where the
+other features expected a mix; an exact sum, difference, product or ratio; a comparison of two
+columns; an identifier ordered by outcome; a target encoding that saw its own row.
+
+When it is wrong: An honest column can decide the outcome outright, as a rule of eligibility does.
+Only someone who knows when the column is written can tell.
+
+What to do: Remove the column and list it under `unavailable`. If it is known in time, waive it.
+"""
+
+from collections.abc import Iterator
+
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import ablation, it, scores
+
+from featlint.core.findings import Finding
+from featlint.core.text import listed, score
+from featlint.core.verdicts import Leak
+from featlint.data.roles import matches
+
+
+@rule("likely-leak", "error", needs="model", steps=(2,))
+def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
+    facts, unavailable = audit.facts, audit.settings.unavailable
+    leaks = [leak for leak in facts.leaks if leak.certain and facts.uses(leak.features)]
+    leaks = [leak for leak in leaks if not any(matches(n, unavailable) for n in leak.features)]
+    everything = sorted({name for leak in leaks for name in leak.features})
+    for place, group in enumerate(_by_cause(leaks)):
+        leak, names = group[0], list(dict.fromkeys(n for each in group for n in each.features))
+        message, others = leak.detail or leak.summary, names[len(leak.features) :]
+        finding = Finding(
+            features=names,
+            remove=names,
+            message=message + (f" The same holds with {listed(others)}." if others else ""),
+            advice=(
+                "Remove it if it is recorded after the outcome or made from it. "
+                "If it is known in time, waive it."
+                if len(names) == 1
+                else "Remove whichever of them is recorded after the outcome or made from it. "
+                "If all are known in time, waive them."
+            ),
+            evidence={"mechanism": leak.mechanism, **leak.evidence},
+            charts=list(leak.charts),
+        )
+        if evidence := audit.live:
+            # Leaks cover for each other, so the cost of one shows only when all are gone.
+            gain = evidence.gain(set(evidence.clean) - set(names), evidence.used)
+            gone = it(names) if set(names) == set(everything) else "the suspected leaks"
+            finding.cost = (
+                f"Without {gone}, {evidence.label} goes from {score(gain.after.mean)} to "
+                f"{score(gain.before.mean)} ({gain.after.model})."
+            )
+            finding.evidence |= scores(gain)
+            if place == 0 and len(finding.charts) == 1:
+                labels = f"Without {gone}", "As configured", "The score it lends"
+                finding.charts.append(ablation(gain, evidence.label, *labels))
+        yield finding
+
+
+def _by_cause(leaks: list[Leak]) -> list[list[Leak]]:
+    """Joint leaks that share a column have one cause."""
+    groups: list[list[Leak]] = []
+    for leak in leaks:
+        names = set(leak.features)
+        joined = [g for g in groups if any(names.intersection(each.features) for each in g)]
+        groups = [group for group in groups if group not in joined]
+        groups.append([*(each for group in joined for each in group), leak])
+    return groups

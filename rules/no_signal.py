@@ -1,0 +1,41 @@
+"""Some features never beat shuffled copies of themselves.
+
+Why it matters: Each feature has to be computed, watched and explained. These pay nothing back.
+
+How it is measured: With suspected leaks set aside, a feature shows no held-out permutation
+importance (with its twins), no mutual information beyond chance, and no interaction.
+
+When it is wrong: With few rows, a small real effect looks like none.
+
+What to do: Try the model without them; `featlint select` does so and compares.
+"""
+
+from collections.abc import Iterator
+
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import it
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.findings import Finding
+from featlint.core.text import listed
+
+
+@rule("no-signal", "info", needs="model", steps=(5, 7))
+def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
+    evidence = audit.evidence
+    names = sorted(set(evidence.idle) - {quirk.feature for quirk in evidence.quirks})
+    if not names:
+        return
+    best = max(evidence.importance, key=lambda name: evidence.importance[name].score.mean)
+    shown = {name: evidence.importance[name].score for name in (best, *names[:5])}
+    bars = [Bar(name, e.mean, e.low, e.high, name in names) for name, e in shown.items()]
+    axis, note = f"{evidence.label} lost when shuffled", f"Held-out folds; {evidence.fits.name}."
+    yield Finding(
+        features=names,
+        message=(
+            f"{len(names):,} of {len(evidence.used):,} features did no better than shuffled "
+            f"copies: {listed(names)}."
+        ),
+        advice=f"Try the model without {it(names)}; `featlint select` does so and compares.",
+        charts=[Bars(axis, bars, title="Beside the strongest feature", note=note)],
+    )

@@ -1,0 +1,106 @@
+"""Features in use say the same thing.
+
+Why it matters: Twins add upkeep and no information. They split importance between them, and make
+a linear model's coefficients swing.
+
+How it is measured: Pearson's and Spearman's correlation of either sign, and association where a
+category takes part. A pair does not count if it rests on a few shared rows, a shared outlier or a
+shared code for "missing". The member that predicts best is kept, and a refit confirms the choice.
+
+When it is wrong: The small difference between two twins can be the signal, as with latitude and
+longitude. The refit shows this, and the advice is then to keep or combine them.
+
+What to do: Keep the member named, and drop the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import ablation, it, scores
+from msgspec import Meta
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.findings import Finding
+from featlint.core.text import listed, score
+from featlint.core.verdicts import MEASURES, TWINS, Measure
+from featlint.evidence.facts import Family
+
+if TYPE_CHECKING:
+    from featlint.evidence.twins import Trial
+
+WORDS = {"pearson": "Pearson's r", "spearman": "Spearman's ρ", "categorical": "association"}
+PAIRS = 200  # listed in the evidence
+
+
+class Options(Thresholds):
+    threshold: Annotated[float, Meta(ge=0.5, lt=1, description="Twins are above this.")] = TWINS
+    measures: Annotated[
+        tuple[Measure, ...], Meta(min_length=1, description="The measures that count.")
+    ] = MEASURES
+
+
+@rule("redundant-pair", "warning", needs="model", steps=(3,), options=Options)
+def check(audit: Audit, options: Options) -> Iterator[Finding]:
+    families = audit.facts.families(options.threshold, options.measures)
+    trials = audit.live.trials(families) if audit.live else [None] * len(families)
+    for family, trial in zip(families, trials, strict=True):
+        keep = trial.keep if trial else family.keep
+        drop = [name for name in family.members if name not in keep]
+        bars = [Bar(" and ".join(pair.features), pair.value) for pair in family.pairs[:6]]
+        finding = Finding(
+            features=family.members,
+            remove=drop,
+            message=_claim(family),
+            advice=f"Keep {listed(keep)}, and drop {listed(drop)}.",
+            evidence={"keep": keep[0], "drop": drop, "pairs": family.pairs[:PAIRS]},
+            charts=[Bars("Association", bars, title="The closest pairs")]
+            * (len(bars) > 1 or not trial),
+        )
+        if audit.live and trial:
+            _add_refit(finding, trial, audit.live.label)
+        else:
+            finding.advice += " `featlint check` confirms that by a refit."
+        yield finding
+
+
+def _claim(family: Family) -> str:
+    closest, loosest = family.pairs[0], family.pairs[-1]
+    if len(family.pairs) == 1:
+        return (
+            f"{listed(family.members)} are twins: {WORDS[closest.measure]} is {closest.value:.3f}."
+        )
+    return (
+        f"{listed(family.members)} are a family of twins: {len(family.pairs):,} pairs are "
+        f"associated at {abs(loosest.value):.3f} to {abs(closest.value):.3f}."
+    )
+
+
+def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
+    gain, drop = trial.gain, finding.remove
+    finding.evidence |= {"needed": trial.needed, "sign_flips": trial.flips}
+    if trial.flips:
+        finding.message += " In a linear model, their signs flip between folds."
+    if gain is None or trial.needed:
+        finding.remove = finding.evidence["drop"] = []
+    if gain is None:
+        finding.advice = (
+            "Dropping this family's spare members along with the others' lowered the score. "
+            "`featlint select` finds which can go."
+        )
+        return
+    finding.evidence |= scores(gain)
+    finding.charts.append(
+        ablation(gain, label, "Without the spare twins", "With them", "The refit")
+    )
+    finding.cost = (
+        f"{label} is {score(gain.after.mean)} with the spare twins and {score(gain.before.mean)} "
+        f"without ({gain.after.model})."
+    )
+    if trial.needed:
+        finding.advice = (
+            f"Keep them all: without {listed(drop)} the score falls, so what sets {it(drop)} apart "
+            "carries signal. A combination, such as a difference, ratio or distance, may do better."
+        )

@@ -1,0 +1,65 @@
+"""Twins matter together, and single-column importance understates some of them.
+
+Why it matters: Shuffle one twin and the model leans on the other, so each looks weak. A ranking
+then hides a real driver, and pruning by importance may drop all of them.
+
+How it is measured: Each member of a family of twins is shuffled alone on held-out rows, and then
+all of them together. The rule fires when the family matters beyond noise, and a member alone gets
+under half of the family's importance.
+
+When it is wrong: It describes the model as it is. If you never rank or explain features, it does
+no harm.
+
+What to do: Report the family's importance as one figure, or keep one member.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from featlint.rules import Audit, Thresholds, rule
+from msgspec import Meta
+
+from featlint.core.charts import Bar, Bars
+from featlint.core.findings import Finding
+from featlint.core.text import listed, score
+
+CHANCE, LEAST = 0.005, 0.005  # of a false finding; the share of the loss that a family must carry
+
+
+class Options(Thresholds):
+    share: Annotated[
+        float, Meta(gt=0, lt=1, description="A twin is understated below this share of its family.")
+    ] = 0.5
+
+
+@rule("split-credit", "warning", needs="model", steps=(6,), options=Options)
+def check(audit: Audit, options: Options) -> Iterator[Finding]:
+    evidence = audit.evidence
+    families = [family.members for family in evidence.families()]
+    for names, whole in zip(families, evidence.together(families), strict=True):
+        alone = {name: evidence.importance[name] for name in names}
+        understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
+        if whole.loss.p > CHANCE / len(families) or whole.share < LEAST or not understated:
+            continue
+        shown = {f"{name} alone": alone[name].score for name in names[:8]} | {
+            "Together": whole.score
+        }
+        bars = [
+            Bar(label, e.mean, e.low, e.high, label == "Together") for label, e in shown.items()
+        ]
+        figures = ", ".join(f"`{name}` {score(alone[name].score.mean)}" for name in names[:4])
+        axis, note = (
+            f"{evidence.label} lost when shuffled",
+            f"Held-out folds; {evidence.fits.name}.",
+        )
+        yield Finding(
+            features=names,
+            message=(
+                f"{listed(names)} share their credit: shuffled together they cost "
+                f"{score(whole.score.mean)} of {evidence.label}; alone, {figures}."
+            ),
+            cost=f"A ranking of single features understates {listed(understated)}.",
+            advice="Report their importance as one figure, and never prune them one by one on it.",
+            evidence={"together": whole.score, "alone": {n: e.score for n, e in alone.items()}},
+            charts=[Bars(axis, bars, title="Alone and together", note=note)],
+        )

@@ -37,11 +37,14 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         finding = Finding(
             features=names,
             remove=names,
-            message=message + (f" The same holds with {listed(others)}." if others else ""),
+            message=message + (f" The same holds for {listed(others)}." if others else ""),
             advice=(
                 "Remove it if it is recorded after the outcome or made from it. "
                 "If it is known in time, waive it."
                 if len(names) == 1
+                else "Remove them if they are recorded after the outcome or made from it. "
+                "If they are known in time, waive them."
+                if len(leak.features) == 1
                 else "Remove whichever of them is recorded after the outcome or made from it. "
                 "If all are known in time, waive them."
             ),
@@ -64,11 +67,14 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
 
 
 def _by_cause(leaks: list[Leak]) -> list[list[Leak]]:
-    """Joint leaks that share a column have one cause."""
+    """Leaks have one cause if they share a column, or mark the same rows."""
+
+    def marks(leak: Leak) -> set[str]:
+        return {*leak.features, leak.same_rows_as or leak.features[0]}
+
     groups: list[list[Leak]] = []
     for leak in leaks:
-        names = set(leak.features)
-        joined = [g for g in groups if any(names.intersection(each.features) for each in g)]
+        joined = [group for group in groups if any(marks(leak) & marks(each) for each in group)]
         groups = [group for group in groups if group not in joined]
         groups.append([*(each for group in joined for each in group), leak])
     return groups

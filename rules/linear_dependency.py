@@ -23,7 +23,7 @@ from featlint.core.text import weighted_sum
 
 
 class Options(Thresholds):
-    r2: Annotated[float, Meta(ge=0.9, lt=1, description="The R² that is near exact.")] = 0.9995
+    r2: Annotated[float, Meta(ge=0.9, lt=1, description="The R² that is near exact.")] = 0.999
 
 
 @rule("linear-dependency", "warning", needs="data", steps=(3,), options=Options)

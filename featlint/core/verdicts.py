@@ -19,6 +19,7 @@ class Leak(Struct, kw_only=True, omit_defaults=True):
     mechanism: str
     summary: str  # names no data value
     certain: bool = True  # False if an honest column could look the same
+    same_rows_as: str | None = None  # another leak that marks the same rows: one cause
     detail: str = ""  # the summary with its values
     evidence: dict[str, Any] = {}
     charts: list[Chart] = []

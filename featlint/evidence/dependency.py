@@ -67,9 +67,9 @@ def _parts(gram: Array, i: int, others: Array, least: float) -> tuple[list[int],
     parts = others[search.forward([], min(MOST_TERMS, len(others)))].tolist()
     if not parts or r2(parts) < least:
         return [], 0.0
-    slack = 2 * (1 - r2(parts)) + 1e-9
+    # In a true sum each term is indispensable. A fit that creeps up on the limit is only a fit.
     for part in parts[::-1]:
         fewer = [each for each in parts if each != part]
-        if fewer and 1 - r2(fewer) <= min(slack, 1 - least):
+        if fewer and 1 - r2(fewer) <= 5 * (1 - r2(parts)) + 1e-9:
             parts = fewer
-    return parts, r2(parts)
+    return (parts, r2(parts)) if r2(parts) >= least else ([], 0.0)

@@ -18,10 +18,13 @@ def find(study: Study, columns: list[int], extra: list[int]) -> list[Dominant]:
     `extra` columns are judged too, but are never among the others.
     """
     seen, least = study.relevance, STRONG[study.target.task]
-    strong = [j for j in (*columns, *extra) if seen[j].explained >= least and seen[j].p < 1e-6]
+    # Bins flatten a long tail, where a straight line follows it.
+    lines = [each.pearson**2 if abs(each.spearman) > 0.5 else 0 for each in seen]
+    alone = np.fmax([each.explained for each in seen], 0 if study.target.classes else lines)
+    strong = [j for j in (*columns, *extra) if alone[j] >= least and seen[j].p < 1e-6]
     families: list[list[int]] = []
     taken: set[int] = set()
-    for j in sorted(strong, key=lambda j: -seen[j].explained):
+    for j in sorted(strong, key=lambda j: -alone[j]):
         if j not in taken:
             twins = set(study.association.partners(j, TWINS)).intersection(columns) - taken
             families.append([j, *sorted(twins)])
@@ -30,9 +33,9 @@ def find(study: Study, columns: list[int], extra: list[int]) -> list[Dominant]:
         return []
     others = max(_explained(study, [j for j in columns if j not in taken]), 0)
     return [
-        Dominant(study.named(family), round(seen[family[0]].explained, 3), round(others, 3))
+        Dominant(study.named(family), round(float(alone[family[0]]), 3), round(others, 3))
         for family in families
-        if 1 - others > MARGIN * (1 - seen[family[0]].explained)
+        if 1 - others > MARGIN * (1 - alone[family[0]])
     ]
 
 

@@ -24,22 +24,45 @@ SIGNS = {
 OPERATIONS = {"−": np.subtract, "/": np.divide, "+": np.add, "×": np.multiply}
 
 
-def find(study: Study, columns: Sequence[int]) -> list[Suspect]:
-    numbers, known = set(linear.numbers(study, columns)), study.columns
-    related = [pair for pair in study.association.above(RELATED, ["spearman"]) if pair[3] > 0]
-    pairs = [
+def find(study: Study, columns: Sequence[int], singles: Sequence[Suspect]) -> list[Suspect]:
+    """A comparison is left out if one of its columns marks most of the same rows alone."""
+    numbers, known = linear.numbers(study, columns), study.columns
+    pairs: list[tuple[tuple[int, ...], Binned, Binned]] = [
         ((a, b), known[a], known[b])
-        for a, b, _, _ in sorted(related, key=lambda pair: -pair[3])
-        if {a, b} <= numbers and known[a].column.kind == known[b].column.kind
+        for a, b in dict.fromkeys([*_often_equal(study, numbers), *_related(study, numbers)])
+        if known[a].column.kind == known[b].column.kind
     ][:MOST_PAIRS]
-    dates: list[tuple[tuple[int, ...], Binned, Binned]] = []
     if study.rows.time is not None and study.dataset.time_is_date:
         clock = binned(Column("the row's time", "date"), study.rows.time)
-        dates = [((j,), known[j], clock) for j in sorted(numbers) if known[j].column.kind == "date"]
-    bar = suspects.bar(study, len(pairs) + len(dates))
-    found = [each for pair in (*pairs, *dates) for each in _compared(study, *pair, bar)]
+        pairs += [((j,), known[j], clock) for j in numbers if known[j].column.kind == "date"]
+    bar = suspects.bar(study, len(pairs))
+    found = [each for pair in pairs for each in _compared(study, *pair, bar)]
     seen = {each.columns for each in found}
-    return found + [each for each in _cuts(study, sorted(numbers), bar) if each.columns not in seen]
+    found += [each for each in _cuts(study, numbers, bar) if each.columns not in seen]
+
+    def explained(pair: Suspect) -> bool:
+        own = (each.mask for each in singles if each.columns[0] in pair.columns)
+        return any(np.count_nonzero(mask & pair.mask) > 0.9 * pair.region.rows for mask in own)
+
+    return [each for each in found if not explained(each)]
+
+
+def _related(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
+    """Amounts and dates that are worth comparing rise together. The closest come first."""
+    among, pairs = set(numbers), study.association.above(RELATED, ["spearman"])
+    pairs.sort(key=lambda pair: -pair[3])
+    return [(a, b) for a, b, _, value in pairs if value > 0 and a in among and b in among]
+
+
+def _often_equal(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
+    varied = [j for j in numbers if study.columns[j].distinct > 3 * FEW]
+    x = study.rows.x[np.ix_(some(len(study.rows), 500), varied)]
+    found = []
+    for i, a in enumerate(varied):
+        mine, others = x[:, [i]], x[:, i + 1 :]
+        equal, by_chance = ((others == each).sum(axis=0) for each in (mine, np.roll(mine, 1)))
+        found += [(a, varied[i + 1 + k]) for k in np.flatnonzero(equal > 3 * by_chance + FEW)]
+    return found
 
 
 def _compared(

@@ -16,6 +16,7 @@ from featlint.evidence.study import Study
 
 MIXED = 0.10  # the share of exceptions that the other columns must have expected
 MANY = 30  # or, where the rest is as clean as a copy, how many
+OVERWHELMING = 25.0  # nats
 ROUNDS = 3
 
 
@@ -27,7 +28,7 @@ def confirmed(study: Study, suspects: Sequence[Suspect], known: Sequence[Leak]) 
     """
     aside = {j for leak in known if leak.certain for j in study.places(leak.features)}
     waiting = sorted(suspects, key=lambda each: (len(each.columns), -each.region.surprise))
-    found: dict[tuple[int, ...], Leak] = {}
+    found: dict[tuple[int, ...], tuple[Leak, Array]] = {}
     for _ in range(ROUNDS):
         batch, waiting = _batch(waiting, max(4, len(study.varying) // 4))
         if not batch:
@@ -38,12 +39,16 @@ def confirmed(study: Study, suspects: Sequence[Suspect], known: Sequence[Leak]) 
         predicted, before = study.reference(others).predicted, len(aside)
         for suspect in batch:
             leak, earlier = _judged(study, suspect, predicted), found.get(suspect.columns)
-            if leak and (earlier is None or leak.certain > earlier.certain):
-                found[suspect.columns] = leak
+            if leak and (earlier is None or leak.certain > earlier[0].certain):
+                found[suspect.columns] = leak, suspect.mask
                 aside.update(suspect.columns if leak.certain else ())
         if len(aside) == before:
             break
-    return list(found.values())
+    alone = [(leak, mask) for leak, mask in found.values() if len(leak.features) == 1]
+    for place, (leak, mask) in enumerate(alone):
+        twin = next((other for other, rows in alone[:place] if _same(mask, rows)), None)
+        leak.same_rows_as = twin.features[0] if twin else None
+    return [leak for leak, _ in found.values()]
 
 
 def _batch(suspects: list[Suspect], most: int) -> tuple[list[Suspect], list[Suspect]]:
@@ -79,9 +84,9 @@ def _judged(study: Study, suspect: Suspect, predicted: Array) -> Leak | None:
     mixed = 1 - expected
     rows = region.rows / _clustering(study, inside, (folds.y == label) - chance)
     misses = region.misses * rows / region.rows
-    if not regions.pure(rows, misses, mixed) or regions.surprise(rows, misses, mixed) < bar(
-        study, 1
-    ):
+    surprise = regions.surprise(rows, misses, mixed)
+    searched = region.shape == "stretch"  # its edges were chosen to look pure
+    if not regions.pure(rows, misses, mixed) or surprise < bar(study, 100 if searched else 1):
         return None
     exact = rows * mixed >= MANY and misses <= 0.02 * rows * mixed
     by_gaps = region.shape in ("missing", "present")
@@ -89,6 +94,8 @@ def _judged(study: Study, suspect: Suspect, predicted: Array) -> Leak | None:
     # No rare outcome at all where many were due may be a rule of the trade, so a person decides.
     if not certain and not (exact and overall > 0.5 and mixed > 0.3 * (1 - overall)):
         return None
+    # So may a small corner of the table, unless the evidence is overwhelming.
+    certain &= surprise >= OVERWHELMING or region.rows >= 0.1 * suspect.counts[:, label].sum()
     share, name = 1 - region.misses / region.rows, study.target.classes[label]
     source = "the other features expect" if sampled else "the overall share is"
 
@@ -115,15 +122,30 @@ def _equal(label: str) -> str:
 
 
 def _clustering(study: Study, inside: Array, residual: Array) -> float:
-    """How many rows of the region count as one, because groups tend to share their outcome."""
-    group = study.rows.group
-    if group is None or not inside.any():
+    """How many rows count as one, because groups and repeated rows share their outcome."""
+    scored = study.folds.scored
+    # Many columns tell rows apart long before all of them are used.
+    varied = sorted(study.varying, key=lambda j: -study.columns[j].distinct)[:16]
+    salts = np.random.default_rng(0).integers(2**62, size=len(varied))
+    hashes = sum(study.columns[j].codes[scored] * salt for j, salt in zip(varied, salts, strict=True))
+    repeats = np.unique(hashes, return_inverse=True)[1]
+    # With few columns, equal rows are just the same kind of case.
+    many = sum(study.columns[j].distinct > 100 for j in varied) >= 2 or len(varied) > 10
+    clusters = [repeats] if many and repeats.max() > 0.1 * len(scored) else []
+    clusters += [] if study.rows.group is None else [study.rows.group[scored]]
+    return max((_design_effect(each, inside, residual) for each in clusters), default=1.0)
+
+
+def _design_effect(cluster: Array, inside: Array, residual: Array) -> float:
+    """Likeness within clusters is measured outside the region, where no leak can feign it."""
+    outside, errors = cluster[~inside], residual[~inside]
+    if not inside.any() or not errors.any():
         return 1.0
-    group = group[study.folds.scored]
-    sizes = np.bincount(group)
-    pairs = max(float(sizes @ (sizes - 1)), 1) * float(np.square(residual).mean())
-    alike = (np.square(np.bincount(group, residual)).sum() - residual @ residual) / pairs
-    return float(1 + (inside.sum() / len(np.unique(group[inside])) - 1) * np.clip(alike, 0, 1))
+    sizes = np.bincount(outside)
+    effect = np.square(np.bincount(outside, errors)).sum() / (errors @ errors)
+    alike = np.clip((effect - 1) * len(errors) / max(sizes @ (sizes - 1), 1), 0, 1)
+    within = np.bincount(cluster[inside])
+    return float(max(1 + (within @ within / within.sum() - 1) * alike, min(effect, sizes.max()), 1))
 
 
 def _charts(study: Study, suspect: Suspect, expected: float, source: str) -> list[Chart]:

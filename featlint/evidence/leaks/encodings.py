@@ -63,8 +63,6 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         squares, several = np.bincount(group, (y - mean[group]) ** 2), sizes > 1
         each = (squares[several] / (sizes[several] - 1)).mean() if several.any() else 0
         noise = min(squares.sum() / max(len(x) - len(sizes), 1), each)
-        if noise <= 0:
-            continue
         # Smoothing pulls small groups to the overall mean, and a log-odds encoding bends the line.
         z = standardised(value)
         terms = [
@@ -77,6 +75,10 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         ]
         design, root = np.column_stack(terms), np.sqrt(sizes)
         fitted = design @ np.linalg.lstsq(design * root[:, None], mean * root)[0]
+        if study.target.classes:  # a group that is sure to hold one class has no noise to follow
+            noise = min(noise, 2 * float(np.mean(np.clip(fitted * (1 - fitted), 0, 1))))
+        if noise < 0.05 * y.var():
+            continue
         freedom = len(sizes) - len(terms)
         ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)
         p = special.fdtr(freedom, len(x) - len(sizes), ratio)

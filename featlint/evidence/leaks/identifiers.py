@@ -14,7 +14,8 @@ from featlint.evidence.quirks import is_identifier
 from featlint.evidence.stats import correlation
 from featlint.evidence.study import Study
 
-EXPLAINED = 0.05
+# The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
+TRENDING, PATCHY = 0.04, 0.2
 CODE = re.compile(r"\D{0,12}(\d{1,15})")
 
 
@@ -28,7 +29,7 @@ def find(study: Study, columns: Sequence[int]) -> list[Leak]:
     return [
         _leak(study, serial, seen.explained)
         for serial, seen in zip(serials, found, strict=True)
-        if seen.p < 1e-6 and seen.explained >= EXPLAINED
+        if seen.p < 1e-6 and seen.explained >= (TRENDING if abs(seen.spearman) > 0.2 else PATCHY)
     ]
 
 

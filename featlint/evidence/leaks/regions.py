@@ -54,13 +54,20 @@ def find(counts: Array, ordered: bool, bar: float) -> list[Region]:
             amount = surprise(rows, missed, usual)
             if rows < FEW or amount < bar or not pure(rows, missed, usual):
                 continue
-            if shape == "stretch" and not _abrupt(sizes[:-1], misses[:-1], bins[:-1]):
+            if shape == "stretch" and not (
+                _plausible(sizes[:-1], bins[:-1], counts[:, label].sum())
+                and _abrupt(sizes[:-1], misses[:-1], bins[:-1])
+            ):
                 continue
             outside, rest = counts[:-1][~bins[:-1], label].sum(), sizes[:-1][~bins[:-1]].sum()
             complete = bool(rest >= FEW and outside <= 0.03 * min(rows, rest))
             found.append(Region(shape, bins, label, rows, missed, amount, complete))
     # Of two that are about as surprising, the plainer one came first and stays first.
-    return sorted(found, key=lambda region: -round(np.log(region.surprise) * 20))
+    found.sort(key=lambda region: -round(np.log(region.surprise) * 20))
+    distinct: dict[bytes, Region] = {}
+    for region in found:
+        distinct.setdefault(region.bins[sizes > 0].tobytes(), region)
+    return list(distinct.values())
 
 
 def _candidates(
@@ -79,6 +86,7 @@ def _candidates(
     if not ordered or np.count_nonzero(sizes[:-1]) <= 2:
         # Choosing among levels must be paid for, or chance would assemble a pure set.
         yield "levels", score > min(bar, np.log(np.count_nonzero(sizes)) + 4)
+        yield "levels", (score > bar) & (misses <= sizes * usual / 100)
         yield "levels", present & (sizes > 0) & (index == mode)
         yield "unusual", present & (index != mode)
         yield "unusual", present & (sizes < FEW)
@@ -103,6 +111,17 @@ def _candidates(
         and sizes[mode] > 0.1 * sizes.sum()
     ):
         yield "unusual", present & (index != mode)
+
+
+def _plausible(sizes: Array, bins: Array, members: int) -> bool:
+    """Whether a pipeline could have written it: a tail, a code, or much of the class.
+
+    Prices and brackets make small pure patches in the middle of honest columns.
+    """
+    inside, filled = np.flatnonzero(bins & (sizes > 0)), np.flatnonzero(sizes)
+    tail = inside[0] == filled[0] or inside[-1] == filled[-1]
+    code = len(filled) <= 30 or sizes[inside].max() >= np.sort(sizes)[-2] > 3 * np.median(sizes[filled])
+    return bool(tail or code or sizes[inside].sum() >= 0.25 * members)
 
 
 def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:

@@ -88,11 +88,11 @@ def _judged(study: Study, suspect: Suspect, predicted: Array) -> Leak | None:
     searched = region.shape == "stretch"  # its edges were chosen to look pure
     if not regions.pure(rows, misses, mixed) or surprise < bar(study, 100 if searched else 1):
         return None
-    exact = rows * mixed >= MANY and misses <= 0.02 * rows * mixed
+    exact = rows * mixed >= MANY and misses <= 0.03 * rows * mixed
     by_gaps = region.shape in ("missing", "present")
     certain = mixed >= MIXED or (exact and (region.complete or by_gaps) and mixed >= 0.005)
     # No rare outcome at all where many were due may be a rule of the trade, so a person decides.
-    if not certain and not (exact and overall > 0.5 and mixed > 0.3 * (1 - overall)):
+    if not certain and not (exact and overall > 0.5 and mixed > 0.15 * (1 - overall)):
         return None
     # So may a small corner of the table, unless the evidence is overwhelming.
     certain &= surprise >= OVERWHELMING or region.rows >= 0.1 * suspect.counts[:, label].sum()

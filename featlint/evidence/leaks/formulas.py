@@ -24,6 +24,25 @@ class Term:
     values: Array
 
 
+@dataclass(frozen=True)
+class Formula:
+    terms: list[Term]
+    fit: exact.Exact
+    rows: Array  # the training rows that it holds on
+    in_logs: bool
+
+    @property
+    def share(self) -> float:
+        return float(self.fit.inside.sum() / np.isfinite(self.fit.residual).sum())
+
+    @property
+    def telling(self) -> bool:
+        """Bookkeeping, as opposed to a tariff or a habit such as a 20% tip."""
+        if len(_columns(self.terms)) == 1:
+            return self.share >= 0.9
+        return self.share >= 0.6 or np.allclose(np.abs(self.fit.coefficients[:-1]), 1, atol=0.02)
+
+
 def find(study: Study, columns: Sequence[int]) -> list[Leak]:
     if study.target.classes:
         return []
@@ -47,30 +66,36 @@ def find(study: Study, columns: Sequence[int]) -> list[Leak]:
 
 
 def _best(study: Study, columns: list[int], rows: Array) -> Leak | None:
+    for _ in range(3):
+        found = list(_formulas(study, columns, rows))
+        if telling := [each for each in found if each.telling]:
+            return _leak(study, max(telling, key=lambda f: f.rows.size / (1 + 0.1 * len(f.terms))))
+        if not found:
+            break
+        # A tariff fits its rows so well that it hides other formulas, so look at the rest.
+        rows = np.setdiff1d(rows, max((each.rows for each in found), key=len))
+        if len(rows) < 100:
+            break
+    return None
+
+
+def _formulas(study: Study, columns: list[int], rows: Array) -> Iterator[Formula]:
     y = study.rows.y[rows]
     plain = [Term((j,), f"`{study.names[j]}`", study.rows.x[rows, j]) for j in columns]
     step = np.full(len(y), np.diff(np.unique(y)).min(initial=np.inf))
+    for terms, fit in _exact(plain, y, step):
+        yield Formula(terms, fit, rows[fit.inside], in_logs=False)
     positive = y > 0
     logged = [Term(t.columns, t.text, linear.logs(t.values[positive])) for t in plain]
     logged = [term for term in logged if np.isfinite(term.values).sum() >= 30]
-    found, mixed = [], []
-    if logged:
-        in_logs = np.log(y[positive])
-        found += [(*each, True) for each in _exact(logged, in_logs, step[positive] / y[positive])]
-        leaders = _search(logged, in_logs).forward([], 3)
-        mixed = list(_products([plain[columns.index(logged[i].columns[0])] for i in leaders]))
-    found += [(*each, False) for each in _exact(plain, y, step)]
-    if mixed and not found:
-        found += [(*each, False) for each in _exact(plain + mixed, y, step, partly=False)]
-    # One column that fits a part of the rows is a tariff or a habit, such as a 20% tip.
-    found = [
-        (terms, fit, in_logs)
-        for terms, fit, in_logs in found
-        if len(_columns(terms)) > 1 or fit.inside.sum() >= 0.9 * np.isfinite(fit.residual).sum()
-    ]
-    if not found:
-        return None
-    return _leak(study, *max(found, key=lambda f: f[1].inside.sum() / (1 + 0.1 * len(f[0]))))
+    if not logged:
+        return
+    for terms, fit in _exact(logged, np.log(y[positive]), step[positive] / y[positive]):
+        yield Formula(terms, fit, rows[positive][fit.inside], in_logs=True)
+    leaders = _search(logged, np.log(y[positive])).forward([], 3)
+    mixed = list(_products([plain[columns.index(logged[i].columns[0])] for i in leaders]))
+    for terms, fit in _exact(plain + mixed, y, step, partly=False):
+        yield Formula(terms, fit, rows[fit.inside], in_logs=False)
 
 
 def _columns(terms: list[Term]) -> list[int]:
@@ -111,9 +136,9 @@ def _exact(
             yield [terms[i] for i in fit.terms], fit
 
 
-def _leak(study: Study, terms: list[Term], fit: exact.Exact, in_logs: bool) -> Leak:
-    share = float(fit.inside.sum() / np.isfinite(fit.residual).sum())
-    formula = _product(terms, fit.coefficients) if in_logs else _sum(terms, fit)
+def _leak(study: Study, found: Formula) -> Leak:
+    terms, fit, share = found.terms, found.fit, found.share
+    formula = _product(terms, fit.coefficients) if found.in_logs else _sum(terms, fit)
     summary = (
         f"`{study.target.name}` = {formula}, exact to rounding in {percent(share)} of the "
         f"{np.isfinite(fit.residual).sum():,} rows checked."

@@ -26,6 +26,21 @@ def _clean_environment(monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _spare_the_users_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEATLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache of its own."""
+    path = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("FEATLINT_CACHE_DIR", str(path))
+    return path / "entries"
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder."""

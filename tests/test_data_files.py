@@ -18,6 +18,7 @@ from featlint.config.load import from_keys
 from featlint.core.errors import DataAbsent, InputError
 from featlint.data import source
 from featlint.data.load import load
+from featlint.data.matrix import as_frame
 
 pytestmark = pytest.mark.usefixtures("folder")
 TABLE = mixed()
@@ -129,13 +130,14 @@ def test_column_order_and_names_change_nothing(seed):
 
 def test_a_frame_is_left_as_it_was_and_its_index_is_not_a_feature():
     frame = TABLE.set_index("joined")
-    dataset = load(from_keys({"target": "y", "time": "joined"}), frame, keep_frame=True)
+    dataset = load(from_keys({"target": "y", "time": "joined"}), frame)
+    typed = as_frame(dataset.train.x.copy(), dataset.columns, dataset.header)
     dataset.train.x[:] = 0
     pd.testing.assert_frame_equal(frame, TABLE.set_index("joined"))
     assert dataset.time_is_date
     assert "joined" not in loaded(frame).header
-    assert list(dataset.train.frame) == ["amount", "age", "refund", "city", "member"]
-    assert list(dataset.train.frame["city"]) == list(TABLE["city"])
+    assert list(typed) == ["amount", "age", "refund", "city", "member"]
+    assert list(typed["city"]) == list(TABLE["city"])
 
 
 def test_globs_and_hive_folders():

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from featlint.core.result import DataSummary, Kind, Task
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Array = NDArray[Any]
 
@@ -41,7 +38,6 @@ class Rows:
     weight: Array | None = None  # the user's weights, times those that undo sampling
     group: Array | None = None  # int64 codes
     time: Array | None = None  # float64
-    frame: pd.DataFrame | None = None  # the typed columns by name; only kept for a user's model
 
     def __len__(self) -> int:
         return len(self.y)
@@ -51,8 +47,7 @@ class Rows:
             return None if values is None else values[index]
 
         x = np.take(self.x.T, index, axis=1).T
-        frame = None if self.frame is None else self.frame.iloc[index]
-        return Rows(x, self.y[index], part(self.weight), part(self.group), part(self.time), frame)
+        return Rows(x, self.y[index], part(self.weight), part(self.group), part(self.time))
 
 
 # Reads one slice of the whole table as (training rows, test rows). It pickles, and is small

@@ -25,10 +25,8 @@ from featlint.data.values.decide import Decider
 from featlint.data.values.survey import check_marks
 
 
-def load(
-    config: Config, frame: Any = None, *, keep_frame: bool = False, runner: Runner | None = None
-) -> Dataset:
-    """Read `frame`, or else the config's files. `keep_frame` fills in `Rows.frame`."""
+def load(config: Config, frame: Any = None, *, runner: Runner | None = None) -> Dataset:
+    """Read `frame`, or else the config's files."""
     settings, runner, guesses = config.settings, runner or Runner(), Guesses()
     check_marks(config)
     data, held_out = _open(config, frame)
@@ -64,10 +62,6 @@ def load(
     if sizes != totals:
         spans = zip(found.pieces, found.starts, found.starts[1:], strict=False)
         partitions = [Slice(piece, every[start:end], coders) for piece, start, end in spans]
-    if keep_frame:
-        train, test = (
-            replace(r, frame=matrix.as_frame(r.x, columns, header)) for r in (train, test)
-        )
     summary = DataSummary(
         source=settings.data if frame is None else frames.SHOWN,
         target=target.name,

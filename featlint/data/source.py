@@ -19,6 +19,10 @@ class File:
     shown: str  # for messages: as the config wrote it, with variables unexpanded
     keys: tuple[tuple[str, str], ...] = ()  # from folders named `column=value`
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        # A worker on a cluster has another working folder.
+        return File, (self.path.absolute(), self.shown, self.keys)
+
 
 def files(config: Config) -> list[Path]:
     return [file.path for file in (*data_files(config), *held_out_files(config))]

@@ -6,7 +6,6 @@ import platform
 import subprocess
 import sys
 from datetime import UTC, date, datetime
-from importlib import metadata
 from pathlib import Path
 
 import msgspec
@@ -20,24 +19,30 @@ LIBRARIES = ("numpy", "scipy", "numba", "pyarrow", "lightgbm", "scikit-learn", "
 
 
 def describe(config: Config, data: str | None, model: str | None, command: str) -> Provenance:
+    from importlib import metadata  # slow, and a cached result has no need of it
+
     versions = {"featlint": VERSION, "python": platform.python_version()}
     for name in LIBRARIES if data else ():
         versions[name] = metadata.version(name)
     for name, prefix in (("xgboost", "XGB"), ("catboost", "CatBoost")):
         if name in sys.modules and prefix in (model or ""):
             versions[name] = sys.modules[name].__version__
-    return Provenance(
-        config=config.path.as_posix() if config.path else None,
-        config_sha256=_digest(config.path) if config.path else None,
+    found = Provenance(
         data_sha256=data,
         model=model,
         model_sha256=_model_digest(config),
-        commit=commit(config.folder),
         versions=versions,
         seed=config.settings.split.seed,
-        date=today().isoformat(),
-        command=command,
     )
+    refresh(found, config, command)
+    return found
+
+
+def refresh(found: Provenance, config: Config, command: str) -> None:
+    """Fill in what can change while the findings stay the same."""
+    if config.path:
+        found.config, found.config_sha256 = config.path.as_posix(), digest(config.path)
+    found.commit, found.date, found.command = commit(config.folder), today().isoformat(), command
 
 
 def today() -> date:
@@ -60,11 +65,11 @@ def _model_digest(config: Config) -> str | None:
     if model is None:
         return None
     if model.path:
-        return _digest(paths.resolve(config, model.path))
+        return digest(paths.resolve(config, model.path))
     return hashlib.sha256(msgspec.json.encode(model, enc_hook=repr, order="sorted")).hexdigest()
 
 
-def _digest(path: Path) -> str | None:
+def digest(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:

@@ -3,7 +3,6 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
 from typing import Any, Literal
 
 import featlint.rules
@@ -18,6 +17,8 @@ Level = Literal["error", "warning", "info", "off"]
 
 @cache
 def rules() -> dict[str, Rule]:
+    from importlib.metadata import entry_points  # slow, and a cached result has no need of it
+
     own = (each.name for each in pkgutil.iter_modules(featlint.rules.__path__))
     found = [import_module(f"featlint.rules.{name}").check for name in own if name[0] != "_"]
     for point in entry_points(group="featlint.rules"):
@@ -28,6 +29,10 @@ def rules() -> dict[str, Rule]:
         if not isinstance(found[-1], Rule) or found[-1].name in (r.name for r in found[:-1]):
             raise InputError(f"The plugin `{point.value}` is not a rule with a name of its own.")
     return {rule.name: rule for rule in sorted(found, key=lambda rule: rule.name)}
+
+
+def has_plugins() -> bool:
+    return any(not r.check.__module__.startswith("featlint.rules.") for r in rules().values())
 
 
 def require(name: str, location: Location | None = None) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, NotApplicable, NotRun, TooLittleData
@@ -26,10 +28,23 @@ STOPS: dict[type[Exception], SkipStatus] = {
 
 
 def lint(config: Config, options: RunOptions, frame: Any = None, estimator: Any = None) -> Result:
-    validate(config, options)
-    return judge(
-        config, options, None if options.static else measure(config, options, frame, estimator)
-    )
+    if options.static:
+        return judge(config, options, None)
+    from featlint.engine import cache
+
+    entry = cache.Entry.of(config, options) if frame is None and estimator is None else None
+    if entry and (saved := entry.read()):
+        return saved
+    # A plugin may read anything, so no key can cover its findings.
+    entry = None if registry.has_plugins() else entry
+    evidence = measure(config, options, frame, estimator)
+    if entry:
+        evidence.fingerprint.start()
+    with closing(evidence.runner):
+        result = cache.plain(judge(config, options, evidence))
+    if entry and result.verdict != "incomplete":
+        entry.write(result, evidence.fingerprint)
+    return result
 
 
 def validate(config: Config, options: RunOptions) -> None:
@@ -49,19 +64,9 @@ def measure(
     validate(config, options)
     if options.progress:
         options.progress("Reading the data", 0, 1)
-    from featlint.core.runner import Runner
-    from featlint.data.load import load
-    from featlint.evidence.live import Evidence
+    from featlint.engine.prepare import evidence
 
-    runner = Runner(options.jobs)
-    own_model = estimator is not None or config.settings.model is not None
-    dataset = load(config, frame, keep_frame=own_model, runner=runner)
-    if not own_model:
-        return Evidence(config, dataset, runner)
-    from featlint.models.user import learner
-
-    model = learner(config, dataset, estimator=estimator, trust_code=options.trust_code)
-    return Evidence(config, dataset, runner, model)
+    return evidence(config, options, frame, estimator)
 
 
 def judge(
@@ -149,7 +154,8 @@ def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
     if evidence:
         from featlint.engine import details
 
-        result.data = evidence.dataset.summary
+        sha256 = evidence.fingerprint() if options.detail else ""
+        result.data = replace(evidence.dataset.summary, sha256=sha256)
         with suppress(TooLittleData):  # the rules have said so
             open_findings = [*result.findings, *result.known]
             removed = {name for finding in open_findings for name in finding.remove}

@@ -10,7 +10,7 @@ from featlint.config.schema import Config
 from featlint.core.errors import InputError, NotApplicable, TooLittleData
 from featlint.core.findings import Estimate
 from featlint.core.result import Score
-from featlint.core.runner import Runner
+from featlint.core.runner import Later, Runner
 from featlint.core.verdicts import (
     MEASURES,
     RECORDED_FROM,
@@ -52,10 +52,16 @@ from featlint.models.base import Learner
 
 class Evidence(Facts):
     def __init__(
-        self, config: Config, dataset: Dataset, runner: Runner, learner: Learner | None = None
+        self,
+        config: Config,
+        dataset: Dataset,
+        runner: Runner,
+        learner: Learner | None = None,
+        fingerprint: Later[str] | None = None,
     ) -> None:
         """With no `learner`, the reference model stands in for the user's."""
         self.config, self.dataset, self.learner = config, dataset, learner
+        self.runner, self.fingerprint = runner, fingerprint or Later(str)
         try:
             scorer = metric(config.settings.metric, dataset.target.task, dataset.train.y)
         except ValueError as error:

@@ -84,7 +84,7 @@ class Study:
 
     @cached_property
     def learner(self) -> Reference:
-        return Reference(self.dataset)
+        return Reference(self.dataset, self.runner.store)
 
     @cached_property
     def reference(self) -> Fits:

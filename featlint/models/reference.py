@@ -1,10 +1,11 @@
 """The reference model: a few well-regularised LightGBM trees, for any table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from featlint.core.store import Store
 from featlint.data.dataset import Array, Dataset, Rows
 from featlint.models import bins
 from featlint.models.base import Fitted
@@ -17,6 +18,8 @@ from featlint.models.shortlist import shortlist
 
 WIDEST = 200  # columns offered to the trees; a wider table is shortlisted inside each fit
 FAVOUR = 4.0
+MANY = 2000  # rows, from which binning takes time
+NONE = np.empty(0, int)
 LINKS: dict[str, Link] = {"binary": "logistic", "multiclass": "softmax", "regression": "identity"}
 
 
@@ -27,9 +30,12 @@ class Reference:
     trained: Fitted | None = None
     inputs: list[str] | None = None
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, store: Store | None = None) -> None:
+        """`store` keeps the trees, so that a later run need not grow the same ones again."""
         self.notes: list[str] = []
-        self.dataset = dataset
+        # A copy goes to each worker of a cluster, which needs only the training rows.
+        self.dataset = dataset = replace(dataset, test=dataset.test.take(NONE), partitions=())
+        self.store = store
         self.bins = bins.Bins(dataset)
         if len(dataset.columns) > WIDEST:
             self.notes.append(
@@ -53,22 +59,45 @@ class Reference:
             codes = self.bins.coarse(chosen.tolist(), rows)
             best = chosen[shortlist(codes, goal.targets(), weight, WIDEST // 2)]
             chosen = np.union1d(best, np.intersect1d(chosen, favour)).astype(int)
-        inputs = self.bins.inputs(tuple(chosen.tolist()))
-
-        data = self.bins.subset(inputs, rows)
-        if not any(map(data.feature_num_bin, range(len(chosen)))):
-            return constant
-        data.set_label(goal.label).set_weight(weight).set_init_score(np.repeat(goal.start, len(y)))
+        inputs = self.bins.inputs(self._offered(chosen))
         rounds, params = settings(task, goal.label, len(goal.start))
-        worth = np.where(np.isin(chosen, favour), FAVOUR, 1.0)
+        worth = np.isin(inputs.columns, chosen) * np.where(
+            np.isin(inputs.columns, favour), FAVOUR, 1.0
+        )
         for place, pool in inputs.pools.items():
             worth[place] *= discount(pool.max() + 1)
         params["feature_contri"] = worth.tolist()
-        booster = lightgbm().Booster(bins.PARAMS | params, data)
-        for _ in range(rounds):
-            booster.update()
-        text = booster.model_to_string()
+
+        def grow() -> bytes:
+            data = self.bins.subset(inputs, rows)
+            if not any(map(data.feature_num_bin, np.flatnonzero(worth).tolist())):
+                return b""
+            data.set_label(goal.label).set_weight(weight)
+            data.set_init_score(np.repeat(goal.start, len(y)))
+            booster = lightgbm().Booster(bins.PARAMS | params, data)
+            for _ in range(rounds):
+                booster.update()
+            return booster.model_to_string().encode()
+
+        if self.store:
+            arrays = (rows, goal.label, goal.start, weight)
+            key = [
+                self.bins.digest(inputs),
+                repr(params).encode(),
+                *map(np.ndarray.tobytes, arrays),
+            ]
+            text = self.store.recall(b"".join(key), grow).decode()
+        else:
+            text = grow().decode()
+        if not text:
+            return constant
         return Boosted(inputs, goal.restore(flatten(text, LINKS[task])), text, goal.mix)
+
+    def _offered(self, chosen: Array) -> tuple[int, ...]:
+        """Most fits lack only a few columns, and muting those is quicker than binning anew."""
+        count = len(self.dataset.columns)
+        nearly_all = len(self.dataset.train) >= MANY and 0.85 * count <= len(chosen)
+        return tuple(range(count) if nearly_all and count <= WIDEST else chosen.tolist())
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import normalize
 
 from featlint.data.dataset import Target
 
@@ -9,8 +10,8 @@ TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def key(label: Any) -> float | str:
-    """The same for 1, 1.0, "1" and True."""
-    text = str(label).strip()
+    """The same for 1, 1.0, "1" and True, and for the spellings that the data layer merges."""
+    text = normalize("NFKC", str(label)).strip()
     try:
         return float(text)
     except ValueError:

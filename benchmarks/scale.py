@@ -1,0 +1,162 @@
+"""Time the cache, the PDF and very large tables: python scale.py [rerun] [edit] [pdf] [tall] [wide]
+
+Each figure is a ratio between whole processes in one run, with every rule on and the HTML report
+written. A figure counts only if what was planted is found. Exit 1 means a miss.
+
+`tall` writes 4 GB under TMPDIR. Linux and macOS only.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+GB = 1e9
+REPEATS = 5  # of a short run; the quickest counts
+READ = "import sys, pyarrow.parquet as pq\nfor name in sys.argv[1:]: pq.read_table(name)"
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    memory: int
+    output: bytes
+
+    def names(self, rule: str) -> set[str]:
+        findings = json.loads(self.output)["findings"]
+        return {name for each in findings if each["rule"] == rule for name in each["features"]}
+
+    def require(self, *leaks: str) -> "Run":
+        found = self.names("likely-leak"), self.names("redundant-pair")
+        if found != (set(leaks), {"x0", "twin"}):
+            sys.exit(f"The result is wrong: leaks {found[0]}, twins {found[1]}.")
+        return self
+
+
+def python(*arguments: str) -> Run:
+    start = time.perf_counter()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, *arguments], **pipes) as process:
+        output = process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Run(time.perf_counter() - start, usage.ru_maxrss * unit, output)
+
+
+def check(*options: str, **keys: object) -> Run:
+    config = {"data": "0.parquet", "target": "y", "split": {"method": "random"}, **keys}
+    Path("featlint.yaml").write_text(json.dumps(config))
+    return python("-m", "featlint", "check", "--format", "json", "--report", "r.html", *options)
+
+
+def quickest(run: Callable[[], Run]) -> float:
+    return min(run().require("flag").seconds for _ in range(REPEATS))
+
+
+def table(seed: int, rows: int, columns: int, flagged: int) -> None:
+    """Three signals, a twin, a category, noise, and a flag that is set only where y is 1."""
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(columns - 3, rows))
+    y = x[0] + x[1] ** 2 - x[2] + random.logistic(size=rows) > 2
+    flag = np.zeros(rows, np.int8)
+    flag[random.choice(np.flatnonzero(y), flagged, replace=False)] = 1
+    cells = {f"x{j}": values for j, values in enumerate(x)} | {
+        "twin": x[0] + random.normal(0, 0.1, rows),
+        "region": random.choice(["north", "east", "south", "west"], rows),
+        "flag": flag,
+        "y": y.astype(np.int8),
+    }
+    pq.write_table(pa.table(cells), f"{seed}.parquet")
+
+
+def write(files: int, *shape: int) -> None:
+    """In another process, because a child's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        for seed in range(files):
+            pool.submit(table, seed, *shape).result()
+
+
+def ordinary() -> float:
+    write(1, 20_000, 40, 1500)
+    return quickest(lambda: check("--no-cache"))
+
+
+def verdict(text: str, value: float, goal: float) -> bool:
+    print(f"{text}: {value:.2f} (goal: at most {goal:g}){'' if value <= goal else ', a miss'}")
+    return value <= goal
+
+
+def rerun() -> bool:
+    cold = ordinary()
+    check()
+    again = quickest(check)
+    return verdict(f"unchanged rerun, {again:.2f} s over a cold {cold:.2f} s", again / cold, 0.1)
+
+
+def edit() -> bool:
+    write(1, 20_000, 40, 1500)
+    every = [f"x{j}" for j in range(37)] + ["twin", "region", "flag"]
+    met = []
+    for word, before, after in (("removed", every, every[:-4] + every[-3:]),
+                                ("added", every[:-4] + every[-3:], every)):  # fmt: skip
+
+        def edited(before: list[str] = before, after: list[str] = after) -> Run:
+            os.environ["FEATLINT_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
+            check(features=before)
+            return check(features=after)
+
+        cold = quickest(lambda after=after: check("--no-cache", features=after))
+        warm = quickest(edited)
+        text = f"one feature {word}, {warm:.2f} s over a cold {cold:.2f} s"
+        met.append(verdict(text, warm / cold, 0.5))
+    return all(met)
+
+
+def pdf() -> bool:
+    cold = ordinary()
+    added = quickest(lambda: check("--no-cache", "--report", "r.pdf")) - cold
+    return verdict(f"the PDF, {added:.2f} s over a cold {cold:.2f} s", added / cold, 1)
+
+
+def tall() -> bool:
+    write(10, 1_000_000, 50, 30)
+    read = min(python("-c", READ, *map(str, Path().glob("*.parquet"))).seconds for _ in range(2))
+    tenth, whole = check("--no-cache"), check("--no-cache", data="*.parquet").require("flag")
+    beyond = whole.seconds - tenth.seconds
+    text = f"10 million x 50, {beyond:.1f} s beyond 1 million, over a plain read of {read:.1f} s"
+    quick = verdict(text, beyond / read, 5)
+    return verdict("10 million x 50, GB of memory", whole.memory / GB, 2) and quick
+
+
+def wide() -> bool:
+    write(1, 2_000, 10_000, 150)
+    run = check("--no-cache").require("flag")
+    return verdict(f"2,000 x 10,000 in {run.seconds:.1f} s, GB of memory", run.memory / GB, 4)
+
+
+def measure(goal: Callable[[], bool]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ["FEATLINT_CACHE_DIR"] = folder
+        write(1, 500, 10, 50)
+        check("--no-cache")  # bytecode and compiled kernels
+        return goal()
+
+
+GOALS = {goal.__name__: goal for goal in (rerun, edit, pdf, tall, wide)}
+
+if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if set(sys.argv[1:]) - set(GOALS):
+        sys.exit(__doc__)
+    sys.exit(not all([measure(GOALS[name]) for name in sys.argv[1:] or GOALS]))  # noqa: C419

@@ -60,8 +60,8 @@ def curve(name):
     )
 
 
-def grid(first, second):
-    bins = ["below −0.7", "−0.7 to 0", "0 to 0.7", "above 0.7"]
+def grid(first, second, bins=("below −0.7", "−0.7 to 0", "0 to 0.7", "above 0.7")):
+    bins = list(bins)
     values = [[0.3 + (r - 1.5) * (c - 1.5) / 9 for c in range(4)] for r in range(4)]
     values[0][3] = None
     return Grid(
@@ -163,7 +163,7 @@ def overview(rows, chance):
         "shap": [Swarm(title="SHAP values", axis="effect on log-odds", rows=swarm)],
         "association": [association],
         "dependence": [curve(name) for name in names[:4]],
-        "interactions": [grid(names[0], names[1])],
+        "interactions": [grid(*names[:2]), grid(*names[1:3], bins=names[:4])],
     }
 
 

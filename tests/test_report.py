@@ -87,9 +87,25 @@ def test_a_finding_reads_as_claim_picture_cost_and_action():
     assert sorted(order, key=text.index) == order
 
 
+def test_a_picture_that_findings_share_is_drawn_once():
+    result = samples.review()
+    text = page(replace(result, findings=[result.findings[0]] * 2))["findings"]
+    assert text.count("AUC lost") == 1
+    assert "“Alone and together” is drawn under finding 1." in text
+
+
+def test_equal_scores_are_said_to_be_the_same():
+    result = samples.review()
+    result.scores.without_leaks = result.scores.configured
+    summary = page(result)["summary"]
+    assert "Without suspected leaks 0.991 the same as “As configured”" in summary
+    assert "Remove cancel_fee; add usage_change and annual_bill." in summary
+
+
 def test_tables_show_disagreement_and_advice():
     shown = page(samples.review())
     assert "usage_change cut r misses it 0.01" in shown["methods"]
+    assert "cancel_fee suspected leak" in shown["methods"]
     assert "cancel_fee In use Remove suspected leak" in shown["ledger"]
     assert "usage_change Cut Add cut by correlation +0.030 0.025 to 0.035" in shown["ledger"]
 

@@ -17,14 +17,14 @@ COLLISIONS = """() => [...document.querySelectorAll(".plot")].flatMap((plot) => 
     const range = document.createRange();
     range.selectNodeContents(label);
     const box = range.getBoundingClientRect();
-    return box.width ? [[label.textContent, box]] : [];
+    return box.width ? [[label, box]] : [];
   });
   const frame = plot.getBoundingClientRect();
-  const right = plot.querySelector(".dense") ? Infinity : frame.right;
-  return labels.filter(([, a], index) => a.left < frame.left - 1 || a.right > right + 1 ||
-    labels.slice(0, index).some(([, b]) =>
+  const right = plot.closest(".grid") ? Infinity : frame.right;
+  return labels.filter(([label, a], index) => a.left < frame.left - 1 || a.right > right + 1 ||
+    !label.matches(".slanted") && labels.slice(0, index).some(([, b]) =>
       a.left < b.right && b.left < a.right && a.top < b.bottom - 2 && b.top < a.bottom - 2)
-  ).map(([text]) => text);
+  ).map(([label]) => label.textContent);
 })"""
 
 

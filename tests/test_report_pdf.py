@@ -35,9 +35,10 @@ def python(program, **variables):
     return subprocess.check_output([sys.executable, "-c", program], env=environment)
 
 
-def test_it_has_bookmarks_page_numbers_signatures_and_the_result():
+def test_it_has_bookmarks_page_numbers_signatures_and_the_result(caplog):
     result = samples.review()
     pdf = read(result)
+    assert not caplog.records  # WeasyPrint understood every style and found every link
     titles = [mark.title for mark in pdf.outline if not isinstance(mark, list)]
     assert titles[:2] == ["Summary", "Findings"]
     assert titles[-1] == "Signatures"
@@ -76,7 +77,7 @@ def test_a_wide_table_is_capped_and_keeps_the_accused():
     pdf = read(replace(samples.wide(2000), charts={}))
     text = "".join(map(words, pdf.pages))
     assert len(pdf.pages) <= 8
-    assert "1,960lessimportantfeaturesleftout" in text
+    assert "Leftouthere:1,960morefeatures" in text
     assert "sensor_1993" in text.partition("Pearsonr")[2].rpartition("Spearman")[2]
 
 

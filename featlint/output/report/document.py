@@ -7,6 +7,7 @@ from msgspec import Struct
 from featlint.core import VERSION
 from featlint.core.result import Result
 from featlint.output.report import environment, layout, summary, tables
+from featlint.output.report.findings import numbered
 
 
 class Medium(Struct, frozen=True, kw_only=True):
@@ -30,7 +31,7 @@ def render(
     template: str = "report.html",
     **more: str,
 ) -> str:
-    findings = summary.numbered(result)
+    findings = numbered(result, medium.pictures)
     context = {
         "result": result,
         "medium": medium,

@@ -15,7 +15,7 @@ from featlint.output.report.scales import FONT, Scale
 
 Size = Literal["half", "most", "wide"]
 # On paper, in pixels: a figure's width, and the most of it that row names may take.
-WIDTH: dict[Size, int] = {"half": 316, "most": 408, "wide": 658}
+WIDTH: dict[Size, int] = {"half": 316, "most": 382, "wide": 658}
 NAMES: dict[Size, int] = {"half": 132, "most": 156, "wide": 176}
 
 
@@ -45,6 +45,8 @@ class Plot(Struct, kw_only=True):
     ticks: list[Label] = []  # below it
     cells: list[Label] = []  # on it
     below: int = 17  # the height of the ticks
+    least: int = 0  # on a screen too narrow for this width, the field scrolls
+    slanted: bool = False  # ticks too long to stand side by side
     key: list[tuple[str, str]] = []  # pen and meaning
     left_out: str = ""
 
@@ -90,8 +92,8 @@ def row_names(
 def _two_lines(text: str, line: float) -> str:
     """Break after the last whole word that fits, or failing that in the middle of one."""
     fits = max(end for end in range(min(len(text), 80)) if width(text[:end]) <= line)
-    end = max(text.rfind(mark, 0, fits) for mark in " _") + 1
-    end = end if end > fits / 3 else fits
+    breaks = (text.rfind(mark, 0, fits) + 1 for mark in " _")
+    end = next((end for end in breaks if end > fits / 3), fits)
     return f"{text[:end].rstrip()}\n{short(text[end:], line)}"
 
 

@@ -14,7 +14,7 @@ def grid(chart: Grid, size: Size) -> Plot:
     rows, columns = chart.rows[:MOST_CELLS], chart.columns[:MOST_CELLS]
     # A matrix of features numbers them, which spares the reader turned or truncated headings.
     mirrored = is_matrix(chart)
-    pitch = min(max(112 // max(len(rows), 1), 17), 28)
+    pitch = min(max(112 // max(len(rows), 1), 15), 28)
     names, left, pitch = row_names(rows, size, pitch, wrap=not mirrored)
     if mirrored:
         left += 18
@@ -58,11 +58,16 @@ def grid(chart: Grid, size: Size) -> Plot:
         strong = [
             at for at in cells if abs(levels[at]) > LEVELS / 2 and (at[0] > at[1] or not mirrored)
         ]
-        numbered = sorted(strong, key=lambda at: -abs(levels[at]))[: MOST_NUMBERS // 2]
+        numbered = sorted(strong, key=lambda at: -abs(cells[at] - (chart.centre or 0)))[
+            : MOST_NUMBERS // 2
+        ]
     for row, place in numbered:
         text = fixed(cells[row, place], decimals)
         if width(text) * FONT * 0.9 <= across:
             plot.cells.append(Label(text, (place + 0.5) * across, (row + 0.5) * pitch))
+    level = [*plot.cells, *([] if plot.slanted else plot.ticks)]
+    widest = max((width(line) for label in level for line in label.text.split("\n")), default=0)
+    plot.least = min(round(len(columns) * max(widest * FONT, 20)), plot.width)
     return plot
 
 
@@ -71,15 +76,17 @@ def is_matrix(chart: Grid) -> bool:
 
 
 def _headings(plot: Plot, texts: list[str], across: float, mirrored: bool) -> None:
-    """Column names below the grid, on up to two lines, or numbers where those would not fit."""
+    """Column names below the grid, on up to two lines, or slanted where those would not fit."""
     room = (across - 2) / FONT
     folded = [text if width(text) <= room else "\n".join(text.rsplit(" ", 1)) for text in texts]
     fits = all(width(line) * 0.92 <= room for text in folded for line in text.split("\n"))
-    if mirrored or not fits:
+    if mirrored:
         folded = [str(number) for number in range(1, len(texts) + 1)]
-    if not mirrored and not fits:
-        key = "; ".join(f"{i}: {short(text, 18)}" for i, text in enumerate(texts, 1))
-        plot.left_out = f"Columns are {key}. {plot.left_out}"
+    elif not fits:
+        # The first one leans out to the left, under the row names.
+        folded = [short(text, min(11, (plot.left + 10) / FONT)) for text in texts]
+        plot.slanted = True
+        plot.below += round(max(map(width, folded)) * FONT * 0.55)
     plot.ticks = [Label(text, (index + 0.5) * across) for index, text in enumerate(folded)]
     plot.below += 11 * any("\n" in text for text in folded)
 

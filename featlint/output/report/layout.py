@@ -5,7 +5,11 @@ from featlint.output.report import heatmap, plots
 from featlint.output.report.frame import Plot, Size
 from featlint.output.report.phrases import plain, width
 
-OVERVIEW = ("permutation", "shap", "association", "dependence", "interactions")
+OVERVIEW = {
+    "Which features matter": ("permutation", "shap"),
+    "Which features overlap": ("association",),
+    "How the strongest ones act, alone and in pairs": ("dependence", "interactions"),
+}
 
 
 def arranged(charts: list[Chart], *, open_end: bool = False) -> list[list[Plot]]:
@@ -29,9 +33,13 @@ def arranged(charts: list[Chart], *, open_end: bool = False) -> list[list[Plot]]
     return [[_plot(chart, size(row)) for chart in row] for row in rows]
 
 
-def overview(charts: dict[str, list[Chart]]) -> list[list[Plot]]:
-    keys = [*OVERVIEW, *(key for key in charts if key not in OVERVIEW)]
-    return arranged([chart for key in keys for chart in charts.get(key, [])])
+def overview(charts: dict[str, list[Chart]]) -> dict[str, list[list[Plot]]]:
+    """Rows of charts under each heading that has any."""
+    groups = {
+        heading: [chart for key in keys for chart in charts.get(key, [])]
+        for heading, keys in OVERVIEW.items()
+    }
+    return {heading: arranged(group) for heading, group in groups.items() if group}
 
 
 def _needs_room(chart: Chart) -> bool:

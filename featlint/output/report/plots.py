@@ -34,7 +34,10 @@ def _rows(
 
 def bars(chart: Bars, size: Size) -> Plot:
     shown = chart.bars[:MOST_ROWS]
-    decimals = places(bar.value for bar in shown)
+    whole = all(float(bar.value).is_integer() and bar.low is None for bar in shown)
+    decimals = (
+        0 if whole and any(bar.value > 1 for bar in shown) else places(bar.value for bar in shown)
+    )
     values = [
         Label(
             percent(bar.value)
@@ -47,14 +50,14 @@ def bars(chart: Bars, size: Size) -> Plot:
     ]
     has_rows = any(value.aside for value in values)
     right = column(text for value in values for text in (value.text, value.aside))
-    pitch = 27 if has_rows else 22 if len(shown) <= 8 else 16
+    pitch = 27 if has_rows else 20 if len(shown) <= 8 else 14
     plot, middles = _rows(chart, size, [bar.label for bar in chart.bars], pitch, right)
     ends = [end for bar in shown for end in (bar.value, bar.low, bar.high)]
     axis = scale([0, *ends], plot.width, percent=chart.percent)
     plot.rule(axis)
     for bar, name, value, y in zip(shown, plot.names, values, middles, strict=True):
         name.marked, value.y = bar.marked, y
-        _bar(plot, axis, bar, y, thickness=12 if len(shown) <= 8 else 10)
+        _bar(plot, axis, bar, y, thickness=12 if len(shown) <= 8 else 9)
     plot.values = values
     return plot
 
@@ -91,14 +94,14 @@ def timeline(chart: Timeline, size: Size) -> Plot:
 
 
 def swarm(chart: Swarm, size: Size) -> Plot:
-    plot, middles = _rows(chart, size, [row.label for row in chart.rows], 22, 10)
+    plot, middles = _rows(chart, size, [row.label for row in chart.rows], 20, 10)
     rows = [_thinned(row) for row in chart.rows[:MOST_ROWS]]
     axis = scale([0, *(value for row in rows for value, _ in row)], plot.width)
     plot.rule(axis)
     for row, middle in zip(rows, middles, strict=True):
         # Dots that share a slot stack outwards, closer together in a crowded row.
         slots = [round(axis.at(value) / 3) for value, _ in row]
-        rise = min(2.4, 16 / max(Counter(slots).values(), default=1))
+        rise = min(2.4, 15 / max(Counter(slots).values(), default=1))
         stacked: Counter[int] = Counter()
         for (value, shade), slot in zip(row, slots, strict=True):
             level = (stacked[slot] + 1) // 2 * (-1) ** stacked[slot]

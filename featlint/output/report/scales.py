@@ -43,10 +43,13 @@ def scale(
     axis = Scale(low - margin * bool(low), high + margin * bool(high), length, [])
     for most in range(6, 0, -1):
         ticks = _days(axis, most) if dates else _numbers(axis, most, percent)
+        if len(ticks) < 2 <= len(axis.ticks):  # one tick gives no scale: keep the outer two
+            axis.ticks = [axis.ticks[0], axis.ticks[-1]]
+            break
         axis.ticks = [(axis.at(value), label) for value, label in ticks]
         widest = max((width(label) for _, label in ticks), default=0) * FONT
         gap = axis.ticks[1][0] - axis.ticks[0][0] if len(ticks) > 1 else length
-        if gap >= (24 if upright else widest + 10):
+        if gap >= (20 if upright else widest + 10):
             break
     return axis
 

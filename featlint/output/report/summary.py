@@ -1,19 +1,15 @@
 """Page one: the verdict, the scores, and as much of each list as one page holds."""
 
-import math
-
 from msgspec import Struct
-from msgspec.structs import replace
 
-from featlint.core.findings import SEVERITIES, Finding
 from featlint.core.result import Result, Score, Scores
 from featlint.core.text import counted, listed
-from featlint.output.report.phrases import clipped, known, places, width
+from featlint.output.report.findings import Numbered
+from featlint.output.report.listings import LINE, Item, Listing, fitted
+from featlint.output.report.phrases import clipped, known, places, sentence
 from featlint.output.report.scales import Scale, scale
 
-QUESTION = "dominant-feature"
-LINE = 54  # ems of text on one line of a list
-MOST = 20  # items of one list
+ROOMY = 7  # the lines that wider spacing takes
 SCORES = {
     "configured": "As configured",
     "without_leaks": "Without suspected leaks",
@@ -29,28 +25,11 @@ SKIPS = {
 }
 
 
-class Numbered(Struct):
-    number: int
-    finding: Finding
-    blocks: bool
-    asks: bool
-
-
-class Item(Struct):
-    text: str
-    label: str = ""
-    tone: str = ""
-    number: int | None = None  # of the finding
-
-    @property
-    def lines(self) -> float:
-        """With its link, and the gap below it."""
-        return math.ceil((width(self.text) + 6) / LINE) + 0.25
-
-
-class Listing(Struct):
-    items: list[Item]
-    more: int  # left off the page
+class Scored(Struct):
+    key: str
+    label: str
+    score: Score
+    same_as: str  # the label of an earlier row with the very same score
 
 
 class Summary(Struct, kw_only=True):
@@ -61,47 +40,38 @@ class Summary(Struct, kw_only=True):
     questions: Listing
     skipped: Listing
     others: Listing
-    scores: list[tuple[str, str, Score]]  # key, label, score
+    scores: list[Scored]
+    advice: str
+    roomy: bool  # the page has space to spare
     axis: Scale
     places: int
 
 
-def numbered(result: Result) -> list[Numbered]:
-    """The open findings, gravest first."""
-
-    def rank(finding: Finding) -> int:
-        return SEVERITIES.index(finding.severity or "warning")
-
-    ordered = sorted(result.findings, key=lambda found: (rank(found), found.rule != QUESTION))
-    limit = SEVERITIES.index(result.fail_on)
-    return [
-        Numbered(number, finding, rank(finding) <= limit, finding.rule == QUESTION)
-        for number, finding in enumerate(ordered, 1)
-    ]
-
-
 def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
-    blocks = [_item(one) for one in findings if one.blocks]
+    blocks = [_item(one, one.finding.cost, one.finding.advice) for one in findings if one.blocks]
     others = [_item(one) for one in findings if not one.blocks and not one.asks]
     questions = [_item(one) for one in findings if one.asks]
     tone, headline, reason = _verdict(result, len(blocks), len(questions))
     if result.blockers:
         blocks = [Item(blocker, "Blocker", "error") for blocker in result.blockers]
     scores = _scores(result.scores)
-    ends = [end for _, _, score in scores for end in (score.low, score.mean, score.high)]
+    ends = [end for row in scores for end in (row.score.low, row.score.mean, row.score.high)]
     # Each part of the page that is absent leaves room for more lines.
     absent = len(SCORES) - len(scores) + (not others) + (not (result.waived or result.known))
-    spare = 2 * absent if lines else 0
-    fitted = _fitted([blocks, questions, _skipped(result), others], lines + spare)
+    advice = _advice(result)
+    spare = 2 * (absent - bool(advice)) + sum(bool(row.same_as) for row in scores) // 2
+    lists = fitted([blocks, questions, _skipped(result), others], lines and lines + spare)
     return Summary(
         tone=tone,
         headline=headline,
         reason=reason,
-        blocks=fitted[0],
-        questions=fitted[1],
-        skipped=fitted[2],
-        others=fitted[3],
+        blocks=lists[0],
+        questions=lists[1],
+        skipped=lists[2],
+        others=lists[3],
         scores=scores,
+        advice=advice,
+        roomy=sum(listing.lines for listing in lists) + ROOMY < lines + spare,
         axis=scale(ends, 170),
         places=max(places(ends), 3 if all(abs(e) < 10 for e in ends if known(e)) else 0),
     )
@@ -127,48 +97,47 @@ def _verdict(result: Result, blocking: int, questions: int) -> tuple[str, str, s
     return "pass", "Pass", "Nothing blocks this feature set."
 
 
-def _item(one: Numbered) -> Item:
-    severity = one.finding.severity or "warning"
-    return Item(one.finding.message, severity.capitalize(), severity, one.number)
+def _item(one: Numbered, *more: str) -> Item:
+    finding, severity = one.finding, one.finding.severity or "warning"
+    label, text = severity.capitalize(), finding.message
+    if one.asks:  # the question itself opens the advice
+        label, text = "Question", text + " " + finding.advice[: finding.advice.find("?") + 1]
+    detail = " ".join(sentence(text) for text in more if text)
+    return Item(text, label, severity, one.number, detail, finding.features)
 
 
 def _skipped(result: Result) -> list[Item]:
-    """One item for each reason, the gravest first."""
+    """One item for each reason, gravest first. Lone rules with nothing to judge share the last."""
     groups: dict[tuple[str, str], list[str]] = {}
     for skip in sorted(result.skipped, key=lambda skip: list(SKIPS).index(skip.status)):
         groups.setdefault((skip.status, skip.reason), []).append(skip.rule)
+    lone = [key for key, rules in groups.items() if key[0] == "not-applicable" and len(rules) == 1]
+    if len(lone) > 3:
+        idle = [groups.pop(key)[0] for key in lone]
+        groups["not-applicable", "nothing to judge; see “Rules”"] = idle
     return [
-        Item(f"{listed(rules, 8)}: {reason.rstrip('.')}.", SKIPS[status], status)
+        Item(f"{listed(rules, 8)}: {reason.rstrip('.')}.", SKIPS[status], status, names=rules)
         for (status, reason), rules in groups.items()
     ]
 
 
-def _scores(scores: Scores | None) -> list[tuple[str, str, Score]]:
-    found = ((key, label, getattr(scores, key, None)) for key, label in SCORES.items())
-    return [(key, label, score) for key, label, score in found if score]
+def _scores(scores: Scores | None) -> list[Scored]:
+    rows: list[Scored] = []
+    for key, label in SCORES.items():
+        if score := getattr(scores, key, None):
+            same = next((row.label for row in rows if row.score == score and key != "test"), "")
+            rows.append(Scored(key, label, score, same))
+    return rows
 
 
-def _fitted(lists: list[list[Item]], lines: int) -> list[Listing]:
-    """Whole messages if they fit, else shorter ones, else fewer. Later lists give way first."""
-    for lengths in ((6, 6, 3, 4), (6, 6, 2, 2), (4, 4, 2, 2), (3, 3, 2, 2), (2, 2, 2, 2)):
-        listings = [
-            Listing(
-                [replace(item, text=clipped(item.text, LINE * most - 10)) for item in items[:MOST]],
-                len(items[MOST:]),
-            )
-            for items, most in zip(lists, lengths, strict=True)
-        ]
-        if _lines(listings) <= lines:
-            return listings
-    for listing in reversed(listings):
-        while len(listing.items) > 1 and _lines(listings) > lines:
-            listing.items.pop()
-            listing.more += 1
-    return listings
-
-
-def _lines(listings: list[Listing]) -> float:
-    return sum(
-        sum(item.lines for item in listing.items) + (listing.more > 0 or not listing.items)
-        for listing in listings
-    )
+def _advice(result: Result) -> str:
+    """What sets the recommended list apart from the configured one."""
+    if result.recommended is None:
+        return ""
+    advised = set(result.recommended)
+    edits = {
+        "remove": [row.name for row in result.features if row.used and row.name not in advised],
+        "add": [row.name for row in result.features if not row.used and row.name in advised],
+    }
+    clauses = [f"{verb} {listed(names, 5)}" for verb, names in edits.items() if names]
+    return clipped(sentence("; ".join(clauses)), 2 * LINE - 6) if clauses else ""

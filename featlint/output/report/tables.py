@@ -1,5 +1,6 @@
 """The two tables of features: every method side by side, and the ledger of candidates."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
@@ -19,6 +20,8 @@ METHODS = (
 TINTS = 4
 WEAK, STRONG = 0.1, 0.3  # sizes of Pearson's r
 MATTERS = 0.05  # of the largest permutation importance
+FLAGS = {"redundant-pair": "twin", "split-credit": "twin", "likely-leak": "suspected leak"}
+VERB = re.compile("^(remove|restore|cut|keep)([:;] |$)")  # which the Advice column already gives
 
 
 class Cell(Struct):
@@ -29,7 +32,8 @@ class Cell(Struct):
 class Compared(Struct):
     feature: FeatureRow
     cells: list[Cell]
-    disagreement: str
+    importance: Estimate | None
+    flag: str
 
 
 class Methods(Struct):
@@ -74,9 +78,13 @@ def methods(result: Result, most: int) -> Methods:
         text = f"{value:.0%}" if name == "selection_frequency" else fixed(value, decimals[name])
         return Cell(text, min(round(size / (tops[name] or 1) * TINTS + 0.1), TINTS))
 
+    flags = _flags(result)
     rows = [
         Compared(
-            row, [cell(row, name) for name in METHODS], _disagreement(row, tops["permutation"])
+            row,
+            [cell(row, name) for name in METHODS],
+            _shuffled(row),
+            flags.get(row.name) or _disagreement(row, tops["permutation"]),
         )
         for row in ranked
         if row.name in chosen
@@ -99,7 +107,7 @@ def ledger(result: Result, most: int) -> Ledger:
 
     entries: dict[tuple[object, ...], Entry] = {}
     for row in sorted(sorted(result.features, key=_importance), key=order):
-        entry = Entry([], row.used, advice(row), row.status, row.if_added)
+        entry = Entry([], row.used, advice(row), VERB.sub("", row.status), row.if_added)
         key = (row.used, entry.advice, row.status, row.if_added and row.name)
         entries.setdefault(key, entry).names.append(row.name)
     shown, rest = list(entries.values())[:most], list(entries.values())[most:]
@@ -107,8 +115,12 @@ def ledger(result: Result, most: int) -> Ledger:
     return Ledger(shown, dict(more), places(e.if_added.mean for e in shown if e.if_added))
 
 
+def _shuffled(row: FeatureRow) -> Estimate | None:
+    return row.permutation or row.if_added
+
+
 def _value(row: FeatureRow, method: str) -> float | None:
-    value = getattr(row, method)
+    value = _shuffled(row) if method == "permutation" else getattr(row, method)
     return value.mean if isinstance(value, Estimate) else value
 
 
@@ -122,10 +134,24 @@ def _singled_out(result: Result) -> set[str]:
     return {name for names in few for name in names}
 
 
+def _flags(result: Result) -> dict[str, str]:
+    """The features whose importance should not be taken at face value. A leak outranks a twin."""
+    found = [*result.findings, *result.known]
+    return {
+        name: flag
+        for rule, flag in FLAGS.items()
+        for finding in found
+        if finding.rule == rule
+        for name in finding.features
+    }
+
+
 def _disagreement(row: FeatureRow, top: float) -> str:
     """Where a reader of correlations alone would come to the opposite view from the model."""
-    if row.permutation is None or not known(row.pearson) or not known(row.permutation.low):
+    worth = _shuffled(row)
+    if worth is None or not known(row.pearson):
         return ""
-    if abs(row.pearson) < WEAK and row.permutation.low > 0 and row.permutation.mean > MATTERS * top:
+    if abs(row.pearson) < WEAK and worth.low > 0 and worth.mean > MATTERS * top:
         return "r misses it"
-    return "r overrates it" if abs(row.pearson) >= STRONG and row.permutation.low <= 0 else ""
+    idle = worth.low <= 0 and worth.high < MATTERS * top
+    return "r overrates it" if abs(row.pearson) >= STRONG and idle else ""

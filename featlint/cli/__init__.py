@@ -21,6 +21,7 @@ COMMANDS = (
     "rule",
     "lock",
     "hook",
+    "select",
     "diff",
     "signoff",
     "schema",
@@ -50,9 +51,9 @@ class Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:
-            ctx.exit(130)
+            sys.exit(130)
         except BrokenPipeError:
-            ctx.exit(141)
+            sys.exit(141)
         except InputError as error:
             say(f"error: {error}")
         except Exception as error:
@@ -60,7 +61,7 @@ class Commands(click.Group):
                 raise
             say(f"error: featlint stopped on an unexpected {type(error).__name__}: {error}")
             say("Set FEATLINT_DEBUG=1 to see where.")
-        ctx.exit(2)
+        sys.exit(2)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

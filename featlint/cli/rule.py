@@ -5,7 +5,6 @@ import click
 import msgspec
 
 from featlint.cli.terminal import write
-from featlint.core.errors import InputError, suggestion
 
 
 @click.command()
@@ -13,19 +12,17 @@ from featlint.core.errors import InputError, suggestion
 def rule(name: str | None) -> None:
     """List the rules, or explain one."""
     from featlint.commands.schema import options_of
-    from featlint.engine.registry import rules
+    from featlint.engine.registry import require, rules
 
     known = rules()
     if name is None:
         width = max(map(len, known))
         write("\n".join(f"{r.name:{width}}  {r.severity:7}  {r.summary}" for r in known.values()))
-    elif name in known:
+    else:
+        require(name)
         found = known[name]
         parts = [f"{name} ({found.severity})", found.doc.strip(), *_options(options_of(found))]
         write("\n\n".join(parts))
-    else:
-        hint = suggestion(name, known) or " `featlint rule` lists them."
-        raise InputError(f"There is no rule `{name}`.{hint}")
 
 
 def _options(options: dict[str, Any]) -> Iterator[str]:

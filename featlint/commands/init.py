@@ -42,8 +42,9 @@ def init(data: Path, target: str, path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path} already exists. Edit it, or name another file with `--output`.")
     dataset = load(from_keys({"data": data, "target": target}, declared=False))
-    relative = Path(os.path.relpath(data, path.parent)).as_posix()
-    files.write(path, _text(dataset, relative).encode())
+    if not data.is_absolute() or data.is_relative_to(Path.cwd()):
+        data = Path(os.path.relpath(data, path.parent))
+    files.write(path, _text(dataset, data.as_posix()).encode())
 
 
 def _text(dataset: Dataset, data: str) -> str:

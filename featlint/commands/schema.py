@@ -31,7 +31,7 @@ def json_schema() -> Schema:
 
 def options_of(rule: Rule) -> dict[str, Schema]:
     severity = {**SEVERITY, "default": rule.severity, "description": "error, warning, info or off"}
-    return {"severity": severity, **(_schema(rule.options)["properties"] if rule.options else {})}
+    return {"severity": severity, **_schema(rule.options)["properties"]}
 
 
 def _rule(rule: Rule) -> Schema:
@@ -52,7 +52,7 @@ def _schema(struct: type) -> Schema:
             return [inlined(item) for item in node]
         if not isinstance(node, dict):
             return node
-        node = parts.get(node.get("$ref"), {}) | node
+        node = parts.get(node.get("$ref", ""), {}) | node
         if node.get("type") == "string" and "format" not in node:
             node["type"] = ["string", "number", "boolean"]  # the loader reads `010` as a name
         return {key: inlined(value) for key, value in node.items() if key != "$ref"}

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from featlint.config.schema import Config
@@ -49,3 +50,12 @@ def inputs(config: Config) -> list[Path]:
         with suppress(InputError):
             found.append(resolve(config, text))
     return found
+
+
+def covers(setting: Path, file: str) -> bool:
+    """Whether this file, folder or glob takes in `file`. Both are absolute; neither need exist."""
+    name = str(setting)
+    if f"{file}{os.sep}".startswith(f"{name}{os.sep}"):
+        return True
+    deep = f"**{os.sep}" in name or name.count(os.sep) == file.count(os.sep)
+    return deep and fnmatchcase(file, name.replace(f"**{os.sep}", "*"))

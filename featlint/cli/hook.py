@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from featlint.cli import options
+from featlint.cli.terminal import say, show
+from featlint.commands.affected import affected
+from featlint.core.errors import InputError
+from featlint.engine.options import RunOptions
+
+
+@click.command()
+@click.argument("changed", metavar="FILE...", nargs=-1, type=options.PATH)
+@click.option(
+    "--config",
+    "named",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="A config without `featlint` in its name. Repeatable.",
+)
+@options.formats("text", "json", "github")
+@options.judging
+@options.running
+def hook(changed: tuple[Path, ...], named: tuple[Path, ...], format: str, **fields: Any) -> None:
+    """Lint the configs that these files affect, as a commit hook."""
+    results, errors = [], []
+    for config in affected(changed, named):
+        if isinstance(config, InputError):
+            errors.append(config)
+            continue
+        from featlint.commands.hook import answer
+
+        try:
+            results.append(answer(config, RunOptions(detail=format == "json", **fields)))
+        except InputError as error:  # the other configs still get their answer
+            errors.append(error)
+    if results:
+        show(results, format)
+    for each in errors:
+        say(f"error: {each}")
+    sys.exit(2 if errors else max((result.exit_code for result in results), default=0))

@@ -1,0 +1,63 @@
+"""Which configs a set of changed files affects."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from featlint.commands import fingerprints, git, lockfile
+from featlint.config import document, paths
+from featlint.config.load import DEFAULT, load
+from featlint.config.schema import Config
+from featlint.core.errors import InputError
+
+
+def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Config | InputError]:
+    """Each such config, or why it cannot be read. `named` are configs with other file names."""
+    touched = {os.path.realpath(path) for path in changed}
+    for path in _configs(changed, named):
+        try:
+            config = load(path)
+        except InputError as error:
+            # A broken config must not block commits that have nothing to do with it.
+            text = _start(path)
+            mentioned = any(os.fsencode(each.name) in text for each in changed)
+            if path in named or os.path.realpath(path) in touched or mentioned:
+                yield error
+            continue
+        watched = [*paths.inputs(config), *fingerprints.pointer_files(config)]
+        real = [each.resolve() for each in (*watched, lockfile.path_of(config))]
+        if any(paths.covers(each, name) for each in real for name in touched):
+            yield config
+
+
+def _configs(changed: Sequence[Path], named: Sequence[Path]) -> list[Path]:
+    folders = {folder for path in changed for folder in Path(os.path.relpath(path)).parents}
+    nearby = [folder / name for folder in folders for name in (DEFAULT, lockfile.NAME)]
+    found = list(named)
+    for path in {*git.tracked("*featlint*"), *changed, *nearby}:
+        if path.name == lockfile.NAME:
+            with suppress(lockfile.Unreadable):
+                locked = (path.parent / name for name in lockfile.sections(path))
+                found += filter(Path.is_file, locked)
+        elif _looks_like_a_config(path):
+            found.append(path)
+    return sorted({Path(os.path.relpath(path)) for path in found})
+
+
+def _looks_like_a_config(path: Path) -> bool:
+    """A CI job may be called featlint.yaml too, so that name alone is not always enough."""
+    if "featlint" not in path.name or path.suffix not in (".yaml", ".yml") or not path.is_file():
+        return False
+    hidden = any(part.startswith(".") for part in Path(os.path.relpath(path)).parent.parts)
+    if path.name == DEFAULT.name and not hidden:
+        return True
+    return all(re.search(rb"(?m)(^|\")%s\"?:" % key, _start(path)) for key in (b"data", b"target"))
+
+
+def _start(path: Path) -> bytes:
+    try:
+        return document.read(path)
+    except OSError:
+        return b""

@@ -1,0 +1,118 @@
+"""Makes a lock, and tells how much of a config it still covers."""
+
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+import msgspec
+
+from featlint.commands import fingerprints, lockfile
+from featlint.commands.lockfile import NAME, Data, Lock, Unreadable
+from featlint.config.schema import Config, Settings
+from featlint.core import VERSION
+from featlint.core.errors import DataAbsent, InputError, TooLittleData, suggestion
+from featlint.core.text import listed
+from featlint.core.verdicts import Verdicts
+from featlint.engine.options import RunOptions
+from featlint.engine.run import measure
+
+# The verdicts depend on these keys. Features, models, rules and waivers may change freely.
+KEYS = ("target", "task", "positive", "time", "group", "weight", "categorical", "read", "split")
+
+
+class Cover(NamedTuple):
+    """What a lock says that still holds, and a sentence on what it misses. No lock has neither."""
+
+    verdicts: Verdicts | None = None
+    gap: str | None = None
+
+
+def lock(config: Config, options: RunOptions) -> Verdicts:
+    settings, evidence = config.settings, measure(config, options)
+    try:
+        with closing(evidence.runner):
+            verdicts = evidence.verdicts()
+    except TooLittleData as error:
+        raise InputError(f"No lock was written, since {error}.") from None
+    data = Data(
+        path=settings.data,
+        sha256=evidence.fingerprint(),
+        sample=fingerprints.sample(config),
+        files=fingerprints.file_hashes(config) if settings.split.test else [],
+        dvc=fingerprints.pointer(config),
+    )
+    made = Lock(
+        featlint=VERSION,
+        data=data,
+        settings={key: _hash(getattr(settings, key)) for key in KEYS},
+        left_out=_left_out(settings),
+        choice=_choice(settings),
+        verdicts=verdicts,
+    )
+    others = {}
+    with suppress(Unreadable):  # locking again is how a damaged lock is mended
+        others = lockfile.sections(lockfile.path_of(config))
+    lockfile.write(config, made, others)
+    return verdicts
+
+
+def cover(config: Config, sha256: str | None = None) -> Cover:
+    """With `sha256`, the data's full hash is compared, and not just a sample of its bytes."""
+    try:
+        found = lockfile.read(config)
+    except Unreadable as error:
+        return Cover(gap=str(error))
+    if found is None:
+        return Cover()
+    if gap := _changed_settings(config.settings, found) or _changed_data(config, found, sha256):
+        return Cover(gap=f"{NAME} is out of date: {gap}.")
+    if gap := _unknown_columns(config.settings, found):
+        return Cover(found.verdicts, f"{NAME} has no verdict on {gap}")
+    return Cover(found.verdicts)
+
+
+def _changed_settings(settings: Settings, lock: Lock) -> str | None:
+    if keys := [key for key in KEYS if lock.settings.get(key) != _hash(getattr(settings, key))]:
+        return f"{listed(keys)} changed"
+    chosen = lock.verdicts.used or settings.selection or (settings.model and settings.model.path)
+    if settings.features is None and chosen and lock.choice != _choice(settings):
+        return "the keys that choose the features changed"
+    return None
+
+
+def _changed_data(config: Config, lock: Lock, sha256: str | None) -> str | None:
+    data = lock.data
+    if data.dvc and data.dvc != fingerprints.pointer(config):
+        return "the data's DVC pointer changed"
+    try:
+        same = data.sha256 == sha256 if sha256 else data.sample == fingerprints.sample(config)
+    except DataAbsent:
+        if data.path != config.settings.data:
+            return "`data` changed"
+        if not data.dvc and fingerprints.pointer(config):
+            return "the data has a new DVC pointer"
+        if not set(fingerprints.lfs_objects(config)) <= {data.sha256, *data.files}:
+            return "the data's Git LFS pointer changed"
+        return None
+    return None if same else "the data changed"
+
+
+def _unknown_columns(settings: Settings, lock: Lock) -> str | None:
+    if settings.features is None:
+        back = sorted(set(lock.left_out) - set(_left_out(settings)))
+        return f"{listed(back)}, which it was told to leave out." if back else None
+    known = {*lock.verdicts.columns, *lock.verdicts.unusable}
+    new = [name for name in settings.features if name not in known]
+    return f"{listed(new, most=20)}.{suggestion(new[0], known)}" if new else None
+
+
+def _left_out(settings: Settings) -> list[str]:
+    return sorted({*settings.exclude, *settings.unavailable})
+
+
+def _choice(settings: Settings) -> str | None:
+    keys = (settings.selection, settings.model, _left_out(settings))
+    return _hash(keys) if settings.features is None else None
+
+
+def _hash(value: object) -> str:
+    return fingerprints.short(msgspec.json.encode(value, order="sorted"))

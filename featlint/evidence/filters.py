@@ -10,6 +10,8 @@ from featlint.config.schema import Config, SelectionStep
 from featlint.core.errors import InputError
 from featlint.core.verdicts import TWINS
 from featlint.data.dataset import Rows
+from featlint.evidence import selection
+from featlint.evidence.selection import choice
 from featlint.evidence.study import Study
 
 DEFAULTS = {"correlation": 0.1, "mutual_information": 0.0, "pairwise_correlation": TWINS}
@@ -18,10 +20,8 @@ DEFAULTS = {"correlation": 0.1, "mutual_information": 0.0, "pairwise_correlation
 def replay(study: Study, config: Config, columns: list[int]) -> list[int]:
     """The columns that the declared steps keep."""
     for at, step in enumerate(config.settings.selection):
-        if step.method not in DEFAULTS:
-            message = (
-                f"A `{step.method}` step cannot be replayed. List its result under `features`."
-            )
+        if step.method == "manual":
+            message = "A `manual` step cannot be replayed. List its result under `features`."
             raise InputError(message, config.where("selection", at))
         columns = _apply(_fitted_on(study, step), step, columns)
     return columns
@@ -38,6 +38,10 @@ def _fitted_on(study: Study, step: SelectionStep) -> Study:
 
 
 def _apply(study: Study, step: SelectionStep, columns: list[int]) -> list[int]:
+    if step.method not in DEFAULTS:
+        varying = sorted(set(columns).intersection(study.varying))
+        request = choice.Request(study, varying, step.threshold, step.top_k)
+        return choice.kept(selection.run(step.method, request))
     threshold = DEFAULTS[step.method] if step.threshold is None else step.threshold
     if step.method == "pairwise_correlation":
         return _first_of_each_pair(study, columns, threshold)

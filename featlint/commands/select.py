@@ -1,0 +1,126 @@
+"""Proposes a feature list from the training rows, and proves it by ablation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from featlint.config.schema import Config
+from featlint.core.errors import InputError, TooLittleData
+from featlint.core.result import DataSummary
+from featlint.core.text import listed
+from featlint.data.roles import matches, roles
+from featlint.engine.options import RunOptions
+from featlint.engine.run import measure
+
+if TYPE_CHECKING:
+    from featlint.evidence.live import Evidence
+    from featlint.evidence.selection.ablation import Ablation
+    from featlint.evidence.selection.choice import Reason
+
+METHODS = ("workflow", "boruta", "stability", "mrmr", "lasso")
+
+
+class Verdict(Struct):
+    name: str
+    kept: bool
+    cause: str
+    reason: str
+
+
+class Proposal(Struct, kw_only=True):
+    """Names are in the table's order."""
+
+    schema: int = 1
+    method: str
+    selected: list[str]
+    added: list[str]  # against the features in use
+    removed: list[str]
+    columns: list[Verdict]
+    ablation: Ablation | None
+    notes: list[str]
+    data: DataSummary
+    written: list[str] = []  # files
+
+
+@contextmanager
+def measuring(config: Config, options: RunOptions, frame: Any = None) -> Iterator[Evidence]:
+    from threadpoolctl import threadpool_limits
+
+    evidence = measure(config, options, frame)
+    with closing(evidence.runner), threadpool_limits(1, "blas"):
+        yield evidence
+
+
+def propose(config: Config, options: RunOptions, method: str) -> Proposal:
+    from featlint.evidence.selection import ablation
+
+    tell = options.progress or (lambda *_: None)
+    proof, notes = None, []
+    with measuring(config, options) as evidence:
+        tell("Choosing features", 1, 4)
+        try:
+            found = reasons(evidence, method)
+        except TooLittleData as error:
+            raise InputError(f"There is too little to select on: {error}.") from None
+        selected = [name for name, reason in found.items() if reason.kept]
+
+        def nested(done: int, folds: int) -> None:
+            text = "Choosing again without an outer fold" if done < folds else "Scoring the lists"
+            tell(text, 2 + done, 3 + folds)
+
+        try:
+            proof = ablation.measure(evidence, method, len(selected), nested)
+        except TooLittleData as error:
+            notes.append(f"The list is unproven, because with a fold held out, {error}.")
+        used = set(evidence.used)
+    return Proposal(
+        method=method,
+        selected=selected,
+        added=[name for name in selected if name not in used],
+        removed=[name for name, reason in found.items() if name in used and not reason.kept],
+        columns=[Verdict(name, r.kept, r.cause, r.text) for name, r in found.items()],
+        ablation=proof,
+        notes=[*notes, *_notes(evidence, proof)],
+        data=evidence.dataset.summary,
+    )
+
+
+def reasons(evidence: Evidence, method: str) -> dict[str, Reason]:
+    """Why each column but the target and its kin is kept or cut, in the table's order."""
+    from featlint.evidence.selection.choice import Reason
+    from featlint.evidence.selection.choose import UNAVAILABLE, verdicts
+
+    found = verdicts(evidence, method)
+    settings, dataset = evidence.config.settings, evidence.dataset
+    for name in set(dataset.header).difference(found, roles(settings).values()):
+        if name in dataset.summary.unusable:
+            found[name] = Reason(False, "unusable", dataset.summary.unusable[name])
+        elif matches(name, settings.unavailable):
+            found[name] = UNAVAILABLE
+        else:
+            found[name] = Reason(False, "excluded", "It is listed under `exclude`.")
+    return {name: found[name] for name in dataset.header if name in found}
+
+
+def _notes(evidence: Evidence, proof: Ablation | None) -> list[str]:
+    data = evidence.dataset.summary
+    notes = [data.sampling] if data.sampling else []
+    if proof and proof.all_candidates.difference.high < 0:
+        notes.append(
+            "The selected list scores measurably worse than all clean candidates. "
+            "Try another `--method`, or keep more columns."
+        )
+    if proof and (tainted := sorted(evidence.aside.intersection(evidence.used))):
+        notes.append(
+            f"The score as configured includes {listed(tainted)}, so it cannot be trusted."
+        )
+    if not data.test_rows:
+        notes.append(
+            "There are no test rows, so the selection saw every row. A later score on any of "
+            "them will be too high: declare a `split`, and select again."
+        )
+    return notes + (evidence.learner or evidence.study.learner).notes

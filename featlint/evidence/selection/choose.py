@@ -1,0 +1,95 @@
+"""Around every method: set aside what must not be used, and let one twin stand for its family."""
+
+from featlint.core.verdicts import TWINS
+from featlint.data.roles import matches
+from featlint.evidence import selection, twins
+from featlint.evidence.facts import Family
+from featlint.evidence.live import Evidence
+from featlint.evidence.selection import workflow
+from featlint.evidence.selection.choice import Choice, Reason, Request, kept
+
+UNAVAILABLE = Reason(False, "unavailable", "It is listed under `unavailable`.")
+QUIRKS = {
+    "empty": "It is empty.",
+    "constant": "It is constant.",
+    "nearly-constant": "It is nearly constant.",
+    "identifier": "It is an identifier.",
+}
+
+
+def verdicts(evidence: Evidence, method: str) -> dict[str, Reason]:
+    """The verdict on each measured column, from the training rows."""
+    choice = among(evidence, safe(evidence), method)
+    found = {evidence.columns[j]: reason for j, reason in choice.items()}
+    for name in _doubted(evidence).intersection(found):
+        if found[name].kept:
+            text = "`dominant-feature` asks about it: keep it only if it is known in time."
+            found[name] = Reason(True, "dominant", f"{found[name].text} {text}")
+    return found | _set_aside(evidence)
+
+
+def safe(evidence: Evidence) -> list[int]:
+    """The clean candidates."""
+    return evidence.study.places(set(evidence.columns) - set(_set_aside(evidence)))
+
+
+def _doubted(evidence: Evidence) -> set[str]:
+    """The columns that only a person can clear."""
+    groups = [leak.features for leak in evidence.leaks if not leak.certain]
+    return set().union(*groups, *(each.features for each in evidence.dominant))
+
+
+def _set_aside(evidence: Evidence) -> dict[str, Reason]:
+    """Step 2. Of two reasons, the later is the one to give."""
+    text = "It is suspiciously strong, and your list leaves it out. Add it if it is known in time."
+    found = dict.fromkeys(_doubted(evidence) - set(evidence.used), Reason(False, "dominant", text))
+    for name in set(evidence.columns) - set(evidence.study.named(evidence.study.varying)):
+        found[name] = Reason(False, "constant", "It is constant in the rows that were sampled.")
+    for quirk in evidence.quirks:
+        cause = "identifier" if quirk.kind == "identifier" else "constant"
+        found[quirk.feature] = Reason(False, cause, QUIRKS[quirk.kind])
+    for leak in evidence.leaks:
+        for name in evidence.aside.intersection(leak.features if leak.certain else ()):
+            found[name] = Reason(False, "leak", f"Likely leak: {leak.summary}")
+    barred = evidence.config.settings.unavailable
+    return found | {name: UNAVAILABLE for name in evidence.columns if matches(name, barred)}
+
+
+def among(evidence: Evidence, pool: list[int], method: str) -> Choice:
+    """Steps 3 to 8, on columns that are safe to use."""
+    study = evidence.study
+    families = evidence.families_of(study.named(pool), evidence.pairs(TWINS))
+    choice = {j: each for family in families for j, each in _spare(evidence, family).items()}
+    columns = [j for j in pool if j not in choice]
+    exempt: dict[int, int] = {}
+    for a, b in (each.columns for each in reversed(study.interactions)):
+        if a in columns and b in columns:
+            exempt |= {a: b, b: a}
+    choice |= selection.run(method, Request(study, columns, exempt=exempt))
+
+    names = set(study.named(kept(choice)))
+    families = [family for family in families if names.issuperset(family.keep)]
+    whole = list(names.union(*(family.members for family in families)))
+    trials = twins.trials(study, study.reference, whole, families)
+    for family, trial in zip(families, trials, strict=True):
+        if trial.needed:
+            text = "It is a twin of `{}`, but a refit without it scores worse."
+            needed = Reason(True, "twin", text.format(family.keep[0]))
+            choice |= dict.fromkeys(study.places(family.drop), needed)
+        elif trial.keep != family.keep:
+            text = f"It stands in for its twin `{family.keep[0]}`, and does better in a refit."
+            choice |= dict.fromkeys(study.places(trial.keep), Reason(True, "twin", text))
+            choice |= _spare(evidence, Family(family.members, trial.keep, family.pairs))
+    # The method has not seen the spare twins, and the gap between two can be the signal.
+    unseen = method == "workflow" and len(columns) < len(pool)
+    return workflow.restore(study, choice) if unseen else choice
+
+
+def _spare(evidence: Evidence, family: Family) -> Choice:
+    choice, keep, drop = {}, set(family.keep), set(family.drop)
+    for pair in reversed(family.pairs):  # the closest twin is the one to name
+        for name, other in (pair.features, pair.features[::-1]):
+            if name in drop and other in keep:
+                text = f"Its twin `{other}` stands in for it (association {abs(pair.value):.3f})."
+                choice[evidence.study.places([name])[0]] = Reason(False, "twin", text)
+    return choice

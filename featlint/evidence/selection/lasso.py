@@ -1,0 +1,73 @@
+"""The lasso: keep what a sparse linear model uses. Classes are fitted as indicators.
+
+The penalty is the largest whose held-out loss is not measurably above the best. `threshold` is the
+least standardised coefficient; a `top_k` alone keeps the first columns to enter the model.
+"""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lasso_path
+
+from featlint.core.text import score
+from featlint.data.dataset import Array
+from featlint.evidence.bins import Binned
+from featlint.evidence.selection.choice import Choice, Request, by_score
+from featlint.evidence.stats import average, measured, standardised
+from featlint.evidence.study import Study
+
+LEVELS, CLASSES = 16, 10  # the commonest of each take part
+PENALTIES = np.geomspace(1, 0.005, 30)  # shares of the least penalty that empties the model
+
+
+def select(request: Request) -> Choice:
+    study, columns = request.study, request.columns
+    terms = [_terms(study.columns[j]) for j in columns]
+    starts = np.cumsum([0, *(len(each) for each in terms[:-1])])
+    x = standardised(np.concatenate(terms).T)
+    y = standardised(
+        study.signal[:, np.argsort(-study.signal.sum(axis=0), kind="stable")[:CLASSES]]
+    )
+    penalties = PENALTIES * max(np.abs(x.T @ y).max() / len(y), 1e-9)
+    sizes = np.maximum.reduceat(np.abs(_path(x, y, penalties)).max(axis=0), starts)
+    if request.top_k and request.threshold is None:
+        size = np.count_nonzero(sizes, axis=1) + sizes[:, -1] / (1 + sizes.max())
+    else:
+        size = sizes[:, _sparsest(study, x, y, penalties)]
+    return by_score(
+        request,
+        dict(zip(columns, size, strict=True)),
+        lambda value: value > max(request.threshold or 0, 1e-9),
+        lambda value: f"Its standardised coefficient is {score(value)}.",
+    )
+
+
+def _terms(column: Binned) -> Array:
+    """A number and its gaps, or a category's indicators; one to a line."""
+    if not column.ordered:
+        places = column.coarse(LEVELS)
+        return (np.unique(places)[:, None] == places).astype(float)
+    gaps = np.isnan(column.values)
+    return np.array([column.values, gaps] if gaps.any() else [column.values])
+
+
+def _path(x: Array, y: Array, penalties: Array) -> Array:
+    """Coefficients by output, term and penalty."""
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # only the last digits are unsettled
+        return np.array([lasso_path(x, each, alphas=penalties)[1] for each in y.T])
+
+
+def _sparsest(study: Study, x: Array, y: Array, penalties: Array) -> int:
+    folds = study.folds
+    losses = np.zeros((len(folds.y), len(penalties)))
+    for k, rows in enumerate(folds.fitted):
+        held = folds.scored[folds.fold == k]
+        predicted = (x[held] - x[rows].mean(axis=0)) @ _path(x[rows], y[rows], penalties)
+        errors = (y[held] - y[rows].mean(axis=0)).T[:, :, None] - predicted
+        losses[folds.fold == k] = np.square(errors).sum(axis=0)
+    excess = losses.T - losses[:, np.argmin(folds.weight @ losses)]
+    close = [measured(*average(each, folds.weight), folds.units).p > 0.1 for each in excess]
+    return close.index(True)

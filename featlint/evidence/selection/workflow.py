@@ -1,0 +1,82 @@
+"""Steps 4 to 8 of the sound workflow: screen, fit, shuffle, keep what is stable, and confirm."""
+
+import numpy as np
+
+from featlint.core.text import score
+from featlint.evidence import importance, lost
+from featlint.evidence.importance import Importance
+from featlint.evidence.selection.choice import Choice, Reason, Request, fewest, interacting, kept
+from featlint.evidence.stats import discoveries
+from featlint.evidence.study import Study
+
+SCREEN = 0.2  # the p-value of mutual information up to which a column goes on
+RATE = 0.1  # the false discovery rate of permutation importance
+STEADY = 0.6  # the share of folds in which shuffling must hurt
+ANY_SIGNAL = 0.005
+ROUNDS = 3  # of restoring
+
+
+def select(request: Request) -> Choice:
+    study, columns = request.study, request.columns
+    if not _has_signal(request):
+        text = "No signal beyond chance: alone, in a pair, or in a model of all candidates."
+        return dict.fromkeys(columns, Reason(False, "weak", text))
+    seen = study.relevance
+    text = "No mutual information beyond chance, no interaction, and no gain in a refit."
+    choice = dict.fromkeys(columns, Reason(False, "weak", text))
+    screened = [j for j in columns if seen[j].p < SCREEN or j in request.exempt]
+    shuffled = importance.measure(study.reference, screened, [[j] for j in screened])
+    found = dict(zip(screened, shuffled, strict=True))
+    # The screen has seen the same rows, so the columns that it cut still count as tests.
+    p = np.array([found[j].loss.p if j in found else 1.0 for j in columns])
+    for j, passed in zip(columns, discoveries(p, RATE), strict=True):
+        if j in found:
+            choice[j] = _judged(request, found[j], bool(passed))
+
+    # Related columns cover for each other, so that each looks idle and yet not all can go.
+    rest = [j for j in screened if not choice[j].kept]
+    rest.sort(key=lambda j: (-max(found[j].loss.mean, 0), seen[j].p))
+    for j in fewest(study, kept(choice), rest, columns):
+        text = "Weak on its own, but among the best of those that the list needs to keep its score."
+        choice[j] = Reason(True, "ablation", text)
+    return restore(study, choice)
+
+
+def restore(study: Study, choice: Choice) -> Choice:
+    """Put back whatever `check` would report as lost signal."""
+    choice = dict(choice)
+    for _ in range(ROUNDS):
+        cut = sorted(j for j, reason in choice.items() if not reason.kept)
+        found = lost.find(study, kept(choice), cut) if cut else []
+        if not found:
+            break
+        for each in found:
+            partner = "" if each.partner is None else f", with `{study.names[each.partner]}`"
+            text = f"It predicts what the others leave unexplained{partner}; a refit confirms it."
+            choice[each.column] = Reason(True, "ablation", text)
+    return choice
+
+
+def _has_signal(request: Request) -> bool:
+    """Among many columns of noise, some pass a generous screen and then seem to help."""
+    study, columns = request.study, request.columns
+    alone = discoveries(np.array([study.relevance[j].p for j in columns]), ANY_SIGNAL)
+    return bool(request.exempt or alone.any()) or study.reference.gain([], columns).real
+
+
+def _judged(request: Request, found: Importance, passed: bool) -> Reason:
+    (j,), cost = found.columns, found.score
+    if not found.profiles:
+        return Reason(False, "weak", "Beside the other columns, the model makes no use of it.")
+    hurts = found.profiles[0].mean > 0
+    text = (
+        f"Shuffling it costs {score(cost.mean)} {request.study.metric.label} "
+        f"({score(cost.low)} to {score(cost.high)})"
+    )
+    if not passed:
+        return Reason(False, "weak", f"{text}, which chance can explain.")
+    folds = f"{hurts.sum()} of {len(hurts)} folds"
+    if hurts.mean() < STEADY:
+        return Reason(False, "unstable", f"{text}, but it helps in only {folds}.")
+    partner = f" {interacting(request, j)}" if j in request.exempt else ""
+    return Reason(True, "signal", f"{text}; it helps in {folds}.{partner}")

@@ -60,9 +60,9 @@ def fitted(lists: list[list[Item]], lines: int) -> list[Listing]:
         for listing in listings:
             listing.items = [item.cut(1, detail=False) for item in listing.items]
     while sum(listing.lines for listing in listings) > lines:
-        long = [listing for listing in listings if len(listing.items) > 1]
+        long = [pair for pair in zip(listings, YIELDS, strict=True) if len(pair[0].items) > 1]
         if not long:
             break
-        giver = max(long, key=lambda listing: listing.lines * YIELDS[listings.index(listing)])
+        giver, _ = max(long, key=lambda pair: pair[0].lines * pair[1])
         giver.rest.insert(0, giver.items.pop())
     return listings

@@ -52,7 +52,8 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
     others = [_item(one) for one in findings if not one.blocks and not one.asks]
     questions = [_item(one) for one in findings if one.asks]
     tone, headline, reason = _verdict(result, len(blocks), len(questions))
-    if result.blockers:
+    if result.blockers:  # a blocker names a finding, and does not say what was found
+        others = [_item(one) for one in findings if not one.asks]
         blocks = [Item(blocker, "Blocker", "error") for blocker in result.blockers]
     scores = _scores(result.scores)
     ends = [end for row in scores for end in (row.score.low, row.score.mean, row.score.high)]

@@ -44,12 +44,11 @@ def attribute(
     for each in found:
         j, cause = each.column, "other"
         twins = study.association.partners(j, by_twin.threshold or TWINS) if by_twin else {}
-        # A category has no r: a declared filter drops it, but nothing shows an undeclared one did.
+        # With a category on either side there is no one r, so only a known filter is blamed.
         slack = 1 / len(study.rows) ** 0.5
-        no_r = seen[j].pearson != seen[j].pearson
-        if ceiling is not None and (
-            bool(by_r or in_code) if no_r else abs(seen[j].pearson) <= ceiling + slack
-        ):
+        no_r = not study.columns[j].ordered or study.target.task == "multiclass"
+        below = ceiling is not None and not abs(seen[j].pearson) > ceiling + slack
+        if bool(by_r or in_code) if no_r else below:
             cause = "correlation"
         elif survivors := [k for k in kept if k in twins]:
             cause = "redundancy"

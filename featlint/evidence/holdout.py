@@ -14,6 +14,7 @@ from featlint.evidence import importance
 from featlint.evidence.census import Census
 from featlint.evidence.folds import MIN_ROWS
 from featlint.evidence.metrics import metric
+from featlint.evidence.repeats import repeats
 from featlint.evidence.stats import some
 from featlint.evidence.study import Study
 
@@ -36,7 +37,9 @@ def facts(study: Study) -> Holdout:
     if dataset.target.classes:
         commonest = np.bincount(dataset.test.y).max()
         found.scarcest = int(len(dataset.test) - commonest)
-    found.shared_rows, found.chance_rows = _overlap(census, len(study.varying))
+    found.shared_rows, found.chance_rows = _overlap(
+        census, [c.distinct for c in study.columns if c.varies]
+    )
     found.test_groups = len(test.groups)
     found.shared_groups = len(np.intersect1d(train.groups, test.groups))
     if len(train.times) and len(test.times):
@@ -48,7 +51,7 @@ def facts(study: Study) -> Holdout:
     return found
 
 
-def _overlap(census: Census, columns: int) -> tuple[int, int]:
+def _overlap(census: Census, variety: list[int]) -> tuple[int, int]:
     """Distinct rows on both sides, and how many chance could explain.
 
     Where rows repeat by chance, many more of them become equal once a third of the columns is
@@ -58,11 +61,14 @@ def _overlap(census: Census, columns: int) -> tuple[int, int]:
     place = np.minimum(np.searchsorted(train, test), len(train) - 1)
     shared = int((train[place] == test).sum()) if len(train) else 0
     distinct = len(train) + len(test) - shared
-    if not shared or columns < 3 or distinct < 0.1 * (census.train.rows + census.test.rows):
+    # Dummies repeat each other, so a table of them looks more varied than it is.
+    plain = max(variety, default=0) <= 2 and len(variety) < 60
+    rows = census.train.rows + census.test.rows
+    if not shared or len(variety) < 3 or distinct < (0.9 if plain else 0.1) * rows:
         return shared, shared
     sides = census.train.hashes, census.test.hashes
     parts = (np.concatenate([each[i] + each[i - 1] for each in sides]) for i in range(3))
-    return shared, distinct - min(len(_distinct(part)) for part in parts)
+    return shared, min(2 * (distinct - min(len(_distinct(part)) for part in parts)), shared)
 
 
 def _distinct(hashes: Array) -> Array:
@@ -78,10 +84,11 @@ def shift(study: Study, columns: list[int]) -> Shift:
     sides = [side.take(some(len(side), SHIFT_ROWS)) for side in (dataset.train, dataset.test)]
     y = np.repeat([0, 1], [len(side) for side in sides])
     x = np.asfortranarray(np.concatenate([side.x for side in sides]))
-    # Whole groups are held out, or the model would only recognise each group.
+    # Groups and copies are held out whole, or the model would only recognise them.
     group = None if sides[0].group is None else np.concatenate([s.group for s in sides])
     if group is not None and min(len(np.unique(side.group)) for side in sides) < 10:  # type: ignore[arg-type]
         group = None
+    group = repeats(study.columns, x) if group is None else group
     target = Target("side", "binary", ("train", "test"))
     both = replace(dataset, target=target, train=Rows(x, y, group=group))
     fits = Study(

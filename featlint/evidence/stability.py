@@ -1,6 +1,6 @@
 """Importance that differs between folds, periods or groups by more than sampling noise."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,8 @@ from scipy import special
 
 from featlint.core.charts import Bar, Bars
 from featlint.data.dataset import Array
-from featlint.evidence import pictures
+from featlint.evidence import pictures, reversals
+from featlint.evidence.fits import Fits
 from featlint.evidence.folds import Folds, cut, periods
 from featlint.evidence.importance import Importance, Profile, measure
 from featlint.evidence.stats import z_for
@@ -35,8 +36,8 @@ class Swing:
     absent: list[str]
     high: float
     low: float
-    p: float
     chart: Bars
+    reverses: bool = False  # then the figures are correlations, and `absent` has the negative ones
 
 
 def segments(study: Study, folds: Folds) -> list[Segments]:
@@ -62,12 +63,21 @@ def segments(study: Study, folds: Folds) -> list[Segments]:
 
 
 def swings(
-    study: Study, importances: Sequence[Importance], slicings: Sequence[Segments]
+    study: Study,
+    importances: Sequence[Importance],
+    slicings: Sequence[Segments],
+    fits: Fits | None = None,
 ) -> list[Swing]:
     chance = CHANCE / max(len(importances) * len(slicings), 1)
-    found = []
+    groups = [each.columns for each in importances]
+    reversed_ = {
+        group: swing
+        for slicing in slicings[1:]
+        for group, swing in _reversals(study, fits or study.reference, groups, slicing)
+    }
+    found = list(reversed_.values())
     for each in importances:
-        if each.loss.mean == 0:  # the model does not use it
+        if each.loss.mean == 0 or each.columns in reversed_:
             continue
         scale = each.share / each.loss.mean
         # A period or a group explains more than a fold does, so those are tried first.
@@ -84,7 +94,31 @@ def over_time(study: Study, groups: Sequence[Sequence[int]]) -> list[Swing]:
     folds = cut(study.dataset, study.split, forward=False)
     slicings, columns = segments(study, folds), [j for group in groups for j in group]
     codes = [each.codes for each in slicings[1:]]
-    return swings(study, measure(study.reference_on(folds), columns, groups, codes), slicings)
+    fits = study.reference_on(folds)
+    return swings(study, measure(fits, columns, groups, codes), slicings, fits)
+
+
+def _reversals(
+    study: Study, fits: Fits, groups: Sequence[tuple[int, ...]], slicing: Segments
+) -> Iterator[tuple[tuple[int, ...], Swing]]:
+    group_of = {j: group for group in groups for j in group}
+    labels = np.array(slicing.labels, object)
+    for j, r, error in reversals.find(study, fits, list(group_of), slicing.codes, len(labels)):
+        up, down = r > 2 * error, r < -2 * error
+        title = f"The effect by {slicing.noun}"
+        chart = Bars(
+            "Rank correlation with the target", _bars(slicing, r, error, down), title=title
+        )
+        figures = list(labels[up]), list(labels[down]), float(r[up].mean()), float(r[down].mean())
+        yield group_of[j], Swing(study.named(group_of[j]), slicing.noun, *figures, chart, True)
+
+
+def _bars(slicing: Segments, values: Array, errors: Array, marked: Array) -> list[Bar]:
+    sizes = np.bincount(slicing.codes).tolist()
+    parts = zip(
+        slicing.labels, values.tolist(), errors.tolist(), marked.tolist(), sizes, strict=False
+    )
+    return [Bar(label, v, v - 1.96 * e, v + 1.96 * e, m, size) for label, v, e, m, size in parts]
 
 
 def _swing(
@@ -108,20 +142,13 @@ def _swing(
         return None
     precision = 1 / np.maximum(error[fair], np.median(error[fair])) ** 2
     q = precision @ (mean[fair] - np.average(mean[fair], weights=precision)) ** 2  # Cochran's Q
-    p = float(special.chdtrc(fair.sum() - 1, q))
-    if p > chance:
+    if special.chdtrc(fair.sum() - 1, q) > chance:
         return None
-    margin = 1.96 * error
-    bars = [
-        Bar(label, *map(float, (m, m - e, m + e)), marked=bool(gone), rows=int(size))
-        for label, m, e, gone, size in zip(slicing.labels, mean, margin, absent, sizes, strict=True)
-    ]
+    bars = _bars(slicing, mean, error, absent)
     title = f"Importance by {slicing.noun}"
     chart = Bars("Rise in held-out loss when shuffled", bars, percent=True, title=title)
     labels = np.array(slicing.labels, object)
-    return Swing(
-        names, slicing.noun, list(labels[strong]), list(labels[absent]), high, low, p, chart
-    )
+    return Swing(names, slicing.noun, list(labels[strong]), list(labels[absent]), high, low, chart)
 
 
 def _pooled(mean: Array, error: Array) -> float:

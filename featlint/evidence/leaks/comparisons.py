@@ -1,6 +1,7 @@
 """Two columns that give the class away when compared, though neither does alone."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from featlint.evidence.leaks.suspects import Suspect
 from featlint.evidence.stats import some
 from featlint.evidence.study import Study
 
-RELATED, MOST_PAIRS, ROWS = 0.5, 600, 4000
+RELATED, MOST_PAIRS, MOST_CATEGORIES, ROWS = 0.5, 600, 200, 4000
+Compared = tuple[tuple[int, ...], Binned, Binned, Array]  # the columns accused, a, b and a − b
 # Each comparison, as the signs of a − b that satisfy it.
 SIGNS = {
     "is below": [-1],
@@ -21,22 +23,28 @@ SIGNS = {
     "is at most": [-1, 0],
     "is at least": [0, 1],
 }
+LABEL_SIGNS = {"equals": [0], "differs from": [1]}
 OPERATIONS = {"−": np.subtract, "/": np.divide, "+": np.add, "×": np.multiply}
 
 
 def find(study: Study, columns: Sequence[int], singles: Sequence[Suspect]) -> list[Suspect]:
     """A comparison is left out if one of its columns marks most of the same rows alone."""
     numbers, known = linear.numbers(study, columns), study.columns
+    candidates = dict.fromkeys([*_often_equal(study, numbers), *_related(study, numbers)])
     pairs: list[tuple[tuple[int, ...], Binned, Binned]] = [
         ((a, b), known[a], known[b])
-        for a, b in dict.fromkeys([*_often_equal(study, numbers), *_related(study, numbers)])
+        for a, b in candidates
+        # To compare with a flag is only to put a condition on two columns.
         if known[a].column.kind == known[b].column.kind
+        and min(known[a].distinct, known[b].distinct) > 2
     ][:MOST_PAIRS]
     if study.rows.time is not None and study.dataset.time_is_date:
         clock = binned(Column("the row's time", "date"), study.rows.time)
         pairs += [((j,), known[j], clock) for j in numbers if known[j].column.kind == "date"]
+    gaps = ((places, a, b, a.values - b.values) for places, a, b in pairs)
     bar = suspects.bar(study, len(pairs))
-    found = [each for pair in pairs for each in _compared(study, *pair, bar)]
+    compared = chain(gaps, islice(_same_labels(study, columns), MOST_PAIRS))
+    found = [each for pair in compared for each in _compared(study, pair, bar)]
     seen = {each.columns for each in found}
     found += [each for each in _cuts(study, numbers, bar) if each.columns not in seen]
 
@@ -55,22 +63,36 @@ def _related(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
 
 
 def _often_equal(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
-    varied = [j for j in numbers if study.columns[j].distinct > 3 * FEW]
+    varied = [j for j in numbers if study.columns[j].distinct > 2]
     x = study.rows.x[np.ix_(some(len(study.rows), 500), varied)]
     found = []
     for i, a in enumerate(varied):
         mine, others = x[:, [i]], x[:, i + 1 :]
-        equal, by_chance = ((others == each).sum(axis=0) for each in (mine, np.roll(mine, 1)))
-        found += [(a, varied[i + 1 + k]) for k in np.flatnonzero(equal > 3 * by_chance + FEW)]
+        equal, chance = (
+            (others == each).sum(axis=0) for each in (mine, np.roll(mine, len(x) // 3))
+        )
+        often = equal > 1.5 * chance + 3 * np.sqrt(chance) + FEW
+        found += [(a, varied[i + 1 + k]) for k in np.flatnonzero(often)]
     return found
 
 
-def _compared(
-    study: Study, columns: tuple[int, ...], a: Binned, b: Binned, bar: float
-) -> Iterator[Suspect]:
-    if min(a.distinct, b.distinct) < 3:  # comparing with a flag is a condition on two columns
-        return
-    gap, y, classes = a.values - b.values, study.rows.y, len(study.target.classes)
+def _same_labels(study: Study, columns: Sequence[int]) -> Iterator[Compared]:
+    """Categories that share their labels, such as a first and a current plan."""
+    known = study.columns
+    chosen = [j for j in columns if not known[j].ordered and 2 < known[j].distinct <= 1000]
+    codes = {
+        j: {v: i for i, v in enumerate(known[j].column.levels)} for j in chosen[:MOST_CATEGORIES]
+    }
+    for a, b in combinations(codes, 2):
+        if len(codes[a].keys() & codes[b].keys()) > max(min(len(codes[a]), len(codes[b])) / 2, 2):
+            as_a = np.array([*(codes[a].get(label, -1) for label in codes[b]), -1, np.nan])
+            differs = np.abs(np.sign(known[a].values - as_a[known[b].codes]))
+            yield (a, b), known[a], known[b], differs
+
+
+def _compared(study: Study, compared: Compared, bar: float) -> Iterator[Suspect]:
+    columns, a, b, gap = compared
+    y, classes = study.rows.y, len(study.target.classes)
     sign = np.nan_to_num(np.sign(gap), nan=2).astype(int)
     by_sign = tally(sign + 1, 4, y, classes)
     if not regions.find(by_sign, False, bar):
@@ -78,7 +100,7 @@ def _compared(
     subject, counts = _derived(study, f"{a.name} − {b.name}", gap)
     for region in regions.find(counts, True, bar):
         mask = region.bins[subject.codes]
-        for words, signs in SIGNS.items():
+        for words, signs in (SIGNS if a.ordered else LABEL_SIGNS).items():
             if np.count_nonzero(mask != np.isin(sign, signs)) <= 0.02 * region.rows:
                 where = f"`{a.name}` {words} {f'`{b.name}`' if len(columns) == 2 else b.name}"
                 yield Suspect(columns, "comparison", region, subject, counts, where, where)

@@ -12,6 +12,7 @@ from featlint.evidence import pictures
 from featlint.evidence.bins import FEW
 from featlint.evidence.leaks import regions
 from featlint.evidence.leaks.suspects import Suspect, bar
+from featlint.evidence.repeats import repeats
 from featlint.evidence.study import Study
 
 MIXED = 0.10  # the share of exceptions that the other columns must have expected
@@ -29,6 +30,7 @@ def confirmed(study: Study, suspects: Sequence[Suspect], known: Sequence[Leak]) 
     aside = {j for leak in known if leak.certain for j in study.places(leak.features)}
     waiting = sorted(suspects, key=lambda each: (len(each.columns), -each.region.surprise))
     found: dict[tuple[int, ...], tuple[Leak, Array]] = {}
+    clusters = _clusters(study) if suspects else []
     for _ in range(ROUNDS):
         batch, waiting = _batch(waiting, max(4, len(study.varying) // 4))
         if not batch:
@@ -38,7 +40,7 @@ def confirmed(study: Study, suspects: Sequence[Suspect], known: Sequence[Leak]) 
         others = set(study.varying) - aside - members - twins
         predicted, before = study.reference(others).predicted, len(aside)
         for suspect in batch:
-            leak, earlier = _judged(study, suspect, predicted), found.get(suspect.columns)
+            leak, earlier = _judged(study, suspect, predicted, clusters), found.get(suspect.columns)
             if leak and (earlier is None or leak.certain > earlier[0].certain):
                 found[suspect.columns] = leak, suspect.mask
                 aside.update(suspect.columns if leak.certain else ())
@@ -71,7 +73,7 @@ def _same(a: Array, b: Array) -> bool:
     return np.count_nonzero(a & b) > 0.9 * np.count_nonzero(a | b)
 
 
-def _judged(study: Study, suspect: Suspect, predicted: Array) -> Leak | None:
+def _judged(study: Study, suspect: Suspect, predicted: Array, clusters: list[Array]) -> Leak | None:
     region, folds = suspect.region, study.folds
     label, inside = region.label, suspect.mask[folds.scored]
     chance = predicted[:, label] if predicted.ndim == 2 else np.abs(1 - label - predicted)
@@ -82,7 +84,8 @@ def _judged(study: Study, suspect: Suspect, predicted: Array) -> Leak | None:
         float(np.average(chance[inside], weights=folds.weight[inside])) if sampled else overall
     )
     mixed = 1 - expected
-    rows = region.rows / _clustering(study, inside, (folds.y == label) - chance)
+    residual = (folds.y == label) - chance
+    rows = region.rows / max((_design_effect(c, inside, residual) for c in clusters), default=1)
     misses = region.misses * rows / region.rows
     surprise = regions.surprise(rows, misses, mixed)
     searched = region.shape == "stretch"  # its edges were chosen to look pure
@@ -121,23 +124,14 @@ def _equal(label: str) -> str:
     return label if label.startswith("other than ") else f"= {label}"
 
 
-def _clustering(study: Study, inside: Array, residual: Array) -> float:
-    """How many rows count as one, because groups and repeated rows share their outcome."""
-    scored = study.folds.scored
-    # Many columns tell rows apart long before all of them are used.
-    varied = sorted(study.varying, key=lambda j: -study.columns[j].distinct)[:16]
-    salts = np.random.default_rng(0).integers(2**62, size=len(varied))
-    hashes = sum(study.columns[j].codes[scored] * salt for j, salt in zip(varied, salts, strict=True))
-    repeats = np.unique(hashes, return_inverse=True)[1]
-    # With few columns, equal rows are just the same kind of case.
-    many = sum(study.columns[j].distinct > 100 for j in varied) >= 2 or len(varied) > 10
-    clusters = [repeats] if many and repeats.max() > 0.1 * len(scored) else []
-    clusters += [] if study.rows.group is None else [study.rows.group[scored]]
-    return max((_design_effect(each, inside, residual) for each in clusters), default=1.0)
+def _clusters(study: Study) -> list[Array]:
+    """The ways in which held-out rows come in bunches that share their outcome."""
+    found = (repeats(study.columns, study.rows.x), study.rows.group)
+    return [each[study.folds.scored] for each in found if each is not None]
 
 
 def _design_effect(cluster: Array, inside: Array, residual: Array) -> float:
-    """Likeness within clusters is measured outside the region, where no leak can feign it."""
+    """How many rows count as one. It is measured outside the region, where no leak can feign it."""
     outside, errors = cluster[~inside], residual[~inside]
     if not inside.any() or not errors.any():
         return 1.0

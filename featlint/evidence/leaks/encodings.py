@@ -77,7 +77,7 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         fitted = design @ np.linalg.lstsq(design * root[:, None], mean * root)[0]
         if study.target.classes:  # a group that is sure to hold one class has no noise to follow
             noise = min(noise, 2 * float(np.mean(np.clip(fitted * (1 - fitted), 0, 1))))
-        if noise < 0.05 * y.var():
+        if noise <= 0.05 * y.var():
             continue
         freedom = len(sizes) - len(terms)
         ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)

@@ -118,7 +118,7 @@ def _exact(
     terms: list[Term], y: Array, step: Array, partly: bool = True
 ) -> Iterator[tuple[list[Term], exact.Exact]]:
     x, search = np.column_stack([term.values for term in terms]), _search(terms, y)
-    starts = [[], *([i, j] for i, j, _ in search.pairs(2))]
+    starts = [[], *([i, j] for i, j, _ in (*search.pairs(1, synergy=True), *search.pairs(2)))]
     paths = [path for start in starts if (path := search.forward(start, MOST_TERMS))]
     # Gaps in a needless term cost rows, so the first few terms are also tried alone.
     wholes = {tuple(sorted(path[:size])) for path in paths for size in (2, 4, MOST_TERMS)}

@@ -16,7 +16,7 @@ from featlint.evidence.study import Study
 
 # The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
 TRENDING, PATCHY = 0.04, 0.2
-CODE = re.compile(r"\D{0,12}(\d{1,15})")
+DIGITS, PATTERNS = re.compile("[0-9]+"), 12
 
 
 def find(study: Study, columns: Sequence[int]) -> list[Leak]:
@@ -34,15 +34,13 @@ def find(study: Study, columns: Sequence[int]) -> list[Leak]:
 
 
 def _serial(column: Binned) -> Binned:
-    """Codes such as INV-00123 as numbers in their natural order. Free text has none."""
+    """Codes such as INV-00123 or scan_07.png as their numbers. Free text has none."""
     if column.ordered:
         return column
-    codes = [CODE.fullmatch(level) for level in column.column.levels]
-    keys = {i: int(code[1]) for i, code in enumerate(codes) if code}
-    numbers = np.full(column.scale.size, np.nan)
-    if len(keys) >= 0.95 * len(codes):
-        # Several prefixes may be honest categories, so only the number counts.
-        numbers[list(keys)] = list(keys.values())
+    levels, numbers = column.column.levels, np.full(column.scale.size, np.nan)
+    if len({DIGITS.sub("", level) for level in levels[:1000]}) <= PATTERNS:
+        # Several prefixes may be honest categories, so only the digits count.
+        numbers[: len(levels)] = [float("".join(DIGITS.findall(v))[:30] or "nan") for v in levels]
     return binned(Column(column.name, "number"), numbers[column.codes])
 
 

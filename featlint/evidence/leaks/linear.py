@@ -42,10 +42,11 @@ class Search:
         gram = z.T @ z
         return cls(gram[:-1, :-1], gram[:-1, -1])
 
-    def pairs(self, count: int) -> list[tuple[int, int, float]]:
-        """The best pairs by R², with it. Neither member of a good pair need be good alone."""
+    def pairs(self, count: int, *, synergy: bool = False) -> list[tuple[int, int, float]]:
+        """The best pairs by R², or by what R² exceeds the members' own, each with that figure."""
         r, a = self.gram, self.target[:, None]
         fit = np.triu((a**2 + a.T**2 - 2 * r * a * a.T) / np.maximum(1 - r**2, 1e-10), 1)
+        fit = np.triu(fit - a**2 - a.T**2, 1) if synergy else fit
         best = np.unravel_index(np.argsort(-fit, axis=None, kind="stable")[:count], fit.shape)
         return [(int(i), int(j), float(fit[i, j])) for i, j in zip(*best, strict=True) if i < j]
 

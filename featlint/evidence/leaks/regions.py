@@ -59,6 +59,8 @@ def find(counts: Array, ordered: bool, bar: float) -> list[Region]:
                 and _abrupt(sizes[:-1], misses[:-1], bins[:-1])
             ):
                 continue
+            if shape in ("levels", "unusual") and _graded(sizes, misses, bins):
+                continue
             outside, rest = counts[:-1][~bins[:-1], label].sum(), sizes[:-1][~bins[:-1]].sum()
             complete = bool(rest >= FEW and outside <= 0.03 * min(rows, rest))
             found.append(Region(shape, bins, label, rows, missed, amount, complete))
@@ -120,8 +122,18 @@ def _plausible(sizes: Array, bins: Array, members: int) -> bool:
     """
     inside, filled = np.flatnonzero(bins & (sizes > 0)), np.flatnonzero(sizes)
     tail = inside[0] == filled[0] or inside[-1] == filled[-1]
-    code = len(filled) <= 30 or sizes[inside].max() >= np.sort(sizes)[-2] > 3 * np.median(sizes[filled])
+    code = len(filled) <= 30 or sizes[inside].max() >= np.sort(sizes)[-2] > 3 * np.median(
+        sizes[filled]
+    )
     return bool(tail or code or sizes[inside].sum() >= 0.25 * members)
+
+
+def _graded(sizes: Array, misses: Array, bins: Array) -> bool:
+    """Whether nearly pure levels are only the end of a scale of levels, such as credit grades."""
+    rows, missed = sizes[bins].sum(), misses[bins].sum()
+    others = ~bins & (sizes >= 5 * FEW)
+    rates = misses[others] / sizes[others]
+    return bool(missed > 0.005 * rows and len(rates) > 1 and rates.min() < 10 * missed / rows)
 
 
 def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:
@@ -130,12 +142,12 @@ def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:
     inside = np.flatnonzero(bins[sizes > 0])
     start, stop = inside[0], inside[-1] + 1
     sides = [(table[:start][::-1], table[start:stop]), (table[stop:], table[start:stop][::-1])]
-    steps = [_steps(outer, inner) for outer, inner in sides if len(outer)]
+    steps = [_steps(outer, inner, sizes.sum()) for outer, inner in sides if len(outer)]
     # A spike at one value needs only one side: the other may be an honest tail.
     return any(steps) if len(inside) == 1 else all(steps)
 
 
-def _steps(outer: Array, inner: Array) -> bool:
+def _steps(outer: Array, inner: Array, total: int) -> bool:
     """Each side lists (rows, exceptions) by bin, going away from the edge."""
 
     def nearest(side: Array, column: int, amount: float, least: int = 1) -> Array:
@@ -144,15 +156,21 @@ def _steps(outer: Array, inner: Array) -> bool:
     rows, misses = nearest(outer, 0, 2 * FEW).sum(axis=0)
     if misses >= 0.9 * rows and rows >= FEW and nearest(inner, 0, 2 * FEW)[:, 1].sum() <= 1:
         return True  # from one class straight to the other
-    outer = nearest(outer, 1, NEIGHBOURS, least=2)
+    edge, outer = outer[:, 0].sum(), nearest(outer, 1, NEIGHBOURS, least=2)
     rows, misses = outer.sum(axis=0)
     inner = nearest(inner, 0, rows)
-    if len(outer) == 1:  # one value outside: there is no slope to follow
-        return pure(*inner[0], misses / rows) and pure(*inner.sum(axis=0), misses / rows)
     if not pure(*inner.sum(axis=0), misses / rows):
         return False
+    if len(outer) == 1:  # one value outside: there is no slope to follow
+        return pure(*inner[0], misses / rows)
+    if len(inner) == 1 and inner[0, 0] > rows and len(outer) > 2:
+        # A spike in a smooth column: its rows lie right at the edge.
+        return pure(*inner[0], float(np.divide(*nearest(outer, 1, FEW).sum(axis=0)[::-1])))
     both = np.concatenate([outer[::-1], inner])
-    step, smooth = _logistic(outer) + _level(inner), _logistic(both)
+    rank = (edge - rows + np.cumsum(both[:, 0]) - both[:, 0] / 2) / total
+    # In a long tail, values spread out where ranks do not, so both scales get their chance.
+    smooth = max(_logistic(both, rank), _logistic(both, special.logit(rank)))
+    step = _logistic(both[: len(outer)], rank[: len(outer)]) + _level(inner)
     return step - smooth >= max(STEP, 0.05 * (step - _level(both)))
 
 
@@ -162,10 +180,10 @@ def _level(table: Array) -> float:
     return float(-rows * (special.entr(misses / rows) + special.entr(1 - misses / rows)))
 
 
-def _logistic(table: Array) -> float:
-    """The log-likelihood of a rate that follows a logistic curve in rank."""
+def _logistic(table: Array, place: Array) -> float:
+    """The log-likelihood of a rate that follows a logistic curve along these places."""
     rows, misses = table.T
-    design = np.column_stack([np.ones(len(rows)), (np.cumsum(rows) - rows / 2) / rows.sum() - 0.5])
+    design = np.column_stack([np.ones(len(rows)), (place - place.mean()) / np.ptp(place)])
     beta, best = np.zeros(2), _level(table)
     beta[0] = special.logit((misses.sum() + 0.5) / (rows.sum() + 1))
     for _ in range(25):

@@ -99,6 +99,7 @@ BOMB = "exclude:\n- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("exclude: " + "[" * 40 + "]" * 40, 3, "nested past the limit"),
         ("exclude: &a [*a]", 3, "nested past the limit"),
         pytest.param("exclude:\n" + "- " * 5000, 1, "nested past the limit", id="deep"),
+        pytest.param("exclude: [" + "a," * 500_000 + "]", 1, "100,000", id="long"),
         pytest.param(BOMB, 4, "aliases expanded", id="aliases"),
     ],
 )

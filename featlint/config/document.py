@@ -12,7 +12,9 @@ from featlint.core.findings import Location
 
 MOST_BYTES = 2_000_000
 MOST_DEPTH = 32
-MOST_VALUES = 100_000  # counted with aliases expanded
+MOST_VALUES = 100_000
+TOO_DEEP = f"The file is nested past the limit of {MOST_DEPTH} levels."
+TOO_MANY = f"The file is past the limit of {MOST_VALUES:,} lines or values, with aliases expanded."
 
 Key = tuple[str | int, ...]
 TYPED = {"int", "float", "bool", "null"}
@@ -55,10 +57,12 @@ class Document:
         self._yaml = YAML(typ="safe", pure=True)
         self._yaml.composer.warn_double_anchors = False
         self._values = 0
+        if max(text.count(","), text.count("\n")) > MOST_VALUES:  # parsing these would be slow
+            raise InputError(TOO_MANY, Location(name, 1))
         try:
             self.root: Node | None = self._yaml.compose(text)
         except RecursionError:
-            raise self._too_deep(Location(name, 1)) from None
+            raise InputError(TOO_DEEP, Location(name, 1)) from None
         except (YAMLError, ValueError, OverflowError, AssertionError) as error:
             mark = getattr(error, "problem_mark", None)
             line = mark.line if mark else text.count("\n", 0, getattr(error, "position", 0))
@@ -74,10 +78,9 @@ class Document:
         place = self.lines.setdefault(key, self._place(node))
         self._values += 1
         if depth > MOST_DEPTH:
-            raise self._too_deep(place)
+            raise InputError(TOO_DEEP, place)
         if self._values > MOST_VALUES:
-            limit = f"{MOST_VALUES:,} values, with its aliases expanded"
-            raise InputError(f"The file is past the limit of {limit}.", place)
+            raise InputError(TOO_MANY, place)
         tag = str(node.tag).removeprefix("tag:yaml.org,2002:")
         if tag not in TAGS and not self._any_tag:
             raise InputError(f"The YAML tag `{tag}` is not allowed. Write a plain value.", place)
@@ -126,7 +129,3 @@ class Document:
 
     def _place(self, node: Node) -> Location:
         return Location(self.name, node.start_mark.line + 1)
-
-    @staticmethod
-    def _too_deep(place: Location) -> InputError:
-        return InputError(f"The file is nested past the limit of {MOST_DEPTH} levels.", place)

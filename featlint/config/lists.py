@@ -56,15 +56,14 @@ def _in_toml(text: str, name: str, key: str | None) -> list[Scalar]:
         names = parsed(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
-    # tomllib gives no positions. The right array is the one that grows when an item is put in.
+    # tomllib gives no positions, so each array that could be the one gets its own as a first item.
     last = re.escape((key or "").rpartition(".")[2])
-    for opening in re.finditer(rf"""{last}["']?[ \t]*=[ \t]*\[""", text):
-        start = opening.end()
-        if len(parsed(f"{text[:start]}0,{text[start:]}")) > len(names):
-            tokens = (token for token in TOML_TOKEN.finditer(text, start) if token["name"])
-            pairs = zip(names, tokens, strict=False)
-            return [_spanning(str(each), *token.span()) for each, token in pairs]
-    raise InputError(f"`{key}` in {name} is not a list of names.")
+    opening = rf"""{last}["']?[ \t]*=[ \t]*\["""
+    marked = parsed(re.sub(opening, lambda found: f"{found[0]}{found.end()},", text))
+    if len(marked) == len(names):
+        raise InputError(f"Write `{key}` in {name} as a plain key with an array of names.")
+    tokens = (token for token in TOML_TOKEN.finditer(text, marked[0]) if token["name"])
+    return [_spanning(str(each), *token.span()) for each, token in zip(names, tokens, strict=False)]
 
 
 def _spanning(text: str, start: int, end: int) -> Scalar:

@@ -53,6 +53,7 @@ class Rows:
 # Reads one slice of the whole table as (training rows, test rows). It pickles, and is small
 # unless the table came from memory.
 Partition = Callable[[], tuple[Rows, Rows]]
+MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,12 @@ import pyarrow.compute as pc
 from featlint.config.schema import Settings
 from featlint.core.runner import Runner
 from featlint.data.arrays import from_numpy, whole
-from featlint.data.dataset import Array
+from featlint.data.dataset import MOST_BLOCKS_AT_ONCE, Array
 from featlint.data.readers.table import Block, Piece, Table
 from featlint.data.roles import roles
 from featlint.data.values.cells import Coder, has_text, storage, used_labels
 from featlint.data.values.levels import MOST_LEVELS
 from featlint.data.values.survey import Survey, of_storage, survey
-
-MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
 
 
 @dataclass
@@ -87,14 +85,16 @@ def fetch(
     runner: Runner,
 ) -> list[Fetched]:
     categories = [name for name, coder in coders.items() if coder.kind == "category" and sampled]
+    tasks = [
+        (piece, [rows[slice(*np.searchsorted(rows, [start, end]))] - start for rows in samples])
+        for piece, start, end in zip(found.pieces, found.starts, found.starts[1:], strict=False)
+    ]
+    runner = runner if sampled else Runner(runner.jobs)  # a small table is not worth sending away
+    return runner.spread(_fetch, (list(coders), categories), tasks, MOST_BLOCKS_AT_ONCE)
 
-    def one(at: int) -> Fetched:
-        start, end = found.starts[at : at + 2]
-        block = found.pieces[at].read(list(coders))
-        parts = [rows[slice(*np.searchsorted(rows, [start, end]))] - start for rows in samples]
-        labels = {
-            name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 100]) for name in categories
-        }
-        return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)
 
-    return Runner(min(runner.jobs, MOST_BLOCKS_AT_ONCE)).each(one, range(len(found.pieces)))
+def _fetch(names: tuple[list[str], list[str]], task: tuple[Piece, list[Array]]) -> Fetched:
+    (columns, categories), (piece, parts) = names, task
+    block = piece.read(columns)
+    labels = {name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 100]) for name in categories}
+    return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)

@@ -45,7 +45,7 @@ class Cluster(Runner):
         items: Iterable[Item],
         at_once: int | None = None,
     ) -> list[Answer]:
-        client, dask = self._client, self._dask
+        dask = self._dask
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             if id(shared) not in self._sent:
@@ -54,12 +54,7 @@ class Cluster(Runner):
             there = self._sent[id(shared)][1]
             futures = [self._submit(_do, there, pickle.dumps((work, item))) for item in items]
         try:
-            while not all(future.done() for future in futures):
-                try:
-                    dask.wait(futures, timeout=2)
-                except TimeoutError:
-                    self._require_workers()
-            return [pickle.loads(answer) for answer in client.gather(futures)]
+            return [pickle.loads(self._answer(future)) for future in futures]
         except dask.KilledWorker as error:
             message = "Workers died again and again on one task. Give each more memory."
             raise InputError(message) from error
@@ -72,6 +67,15 @@ class Cluster(Runner):
 
     def _submit(self, work: Callable[..., Any], *arguments: Any) -> Any:
         return self._client.submit(work, *arguments, pure=False)
+
+    def _answer(self, future: Any) -> bytes:
+        while True:
+            try:
+                return future.result(timeout=2)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                self._require_workers()  # or the wait would never end
 
     def _require_workers(self) -> None:
         try:

@@ -156,7 +156,8 @@ def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
 
         sha256 = evidence.fingerprint() if options.detail else ""
         result.data = replace(evidence.dataset.summary, sha256=sha256)
-        with suppress(TooLittleData):  # the rules have said so
+        crashed = any(each.status == "crashed" for each in result.skipped)
+        with suppress(Exception if crashed else TooLittleData):  # the rules have said so
             open_findings = [*result.findings, *result.known]
             removed = {name for finding in open_findings for name in finding.remove}
             kept = {*evidence.used, *(name for f in open_findings for name in f.restore)} - removed

@@ -58,10 +58,13 @@ class Association:
 def measure(columns: Sequence[Binned], runner: Runner) -> Association:
     tasks = list(_tasks(columns, [j for j, each in enumerate(columns) if each.distinct > 1]))
     sure = z_for(0.02 / max(len(columns), 2) ** 2)
+    none = (np.empty(0, int), np.empty(0, int), np.empty(0, int), np.empty(0))
 
     def one(task: tuple[_Block, _Block]) -> Found:
         a, b = task
-        values, shared = _compare(a, b)
+        values, shared = _compare(a, b, FLOOR)
+        if not _reaches(values[-1], FLOOR):
+            return none
         best = np.minimum(np.nan_to_num(np.abs(values)).max(axis=0), 1 - 1e-7)
         sound = np.arctanh(best) * np.sqrt(np.maximum(shared - 3, 0)) > sure
         rows = len(a.mask) if b.ordered else len(a.few)
@@ -77,7 +80,6 @@ def measure(columns: Sequence[Binned], runner: Runner) -> Association:
         ends = np.sort([a.places[i], b.places[j]], axis=0)
         return ends[0], ends[1], m if b.ordered else m + 2, np.clip(values[m, i, j], -1, 1)
 
-    none = (np.empty(0, int), np.empty(0, int), np.empty(0, int), np.empty(0))
     found = [none, *runner.each(one, tasks), *_relabelled(columns)]
     return Association(columns, *(np.concatenate(part) for part in zip(*found, strict=True)))
 
@@ -109,10 +111,11 @@ class _Block:
         self.spiked = (peaks > 0.05 * present) & (self.distinct > FEW)
         self.filled = present / count
         if self.ordered:
-            x = np.array([each.values[rows] for each in members]).T
-            ranks = np.array([each.positions[each.codes[rows]] for each in members]).T
-            self.mask = (~np.isnan(x)).astype(np.float32)
-            self.z = [standardised(part).astype(np.float32) for part in (x, ranks)]
+            parts = np.empty((3, len(members), len(rows)), np.float32)
+            for at, each in enumerate(members):  # a column at a time stays in the processor's cache
+                x, ranks = each.values[rows], each.positions[each.codes[rows]]
+                parts[:, at] = ~np.isnan(x), standardised(x), standardised(ranks)
+            self.mask, *self.z = parts.transpose(0, 2, 1)
         else:
             flags = [_indicators(each, rows[self.few]) for each in members]
             self.starts = np.cumsum([0, *(len(each) for each in flags[:-1])])
@@ -132,32 +135,42 @@ def _tasks(columns: Sequence[Binned], chosen: Sequence[int]) -> Iterator[tuple[_
     return ((a, b) for i, a in enumerate(blocks) for b in blocks[i:])
 
 
-def _compare(a: _Block, b: _Block) -> tuple[Array, Array]:
+def _reaches(values: Array, floor: float) -> bool:
+    return bool((np.abs(values) > floor).any())
+
+
+def _compare(a: _Block, b: _Block, floor: float = -1) -> tuple[Array, Array]:
     """Values by measure and pair, and how many rows each pair shares."""
     with np.errstate(divide="ignore", invalid="ignore"):
         if b.ordered:
-            return _correlations(a, b)
+            return _correlations(a, b, floor)
         value, shared = _correlation_ratio(a, b) if a.ordered else _shared_information(a, b)
     return np.sqrt(np.clip(np.nan_to_num(value, posinf=0), 0, 1))[None], shared
 
 
-def _correlations(a: _Block, b: _Block) -> tuple[Array, Array]:
-    """Pearson's and Spearman's, each pair on the rows that have both values."""
+def _correlations(a: _Block, b: _Block, floor: float) -> tuple[Array, Array]:
+    """Pearson's and Spearman's, each pair on the rows that have both values.
+
+    Pearson's is left out if no pair's Spearman's reaches `floor`.
+    """
 
     def over_shared(values: Array, other: _Block) -> Array:
-        sums = np.repeat(values.sum(axis=0)[:, None], len(other.places), axis=1)
-        gappy = other.mask.min(axis=0) == 0
-        sums[:, gappy] = values.T @ other.mask[:, gappy]
+        sums, gappy = values.sum(axis=0)[:, None], other.filled < 1
+        if gappy.any():  # else one column of sums serves every pair
+            sums = np.repeat(sums, len(gappy), axis=1)
+            sums[:, gappy] = values.T @ other.mask[:, gappy]
         return sums
 
     shared, values = over_shared(a.mask, b), []
-    for u, v in zip(a.z, b.z, strict=True):
+    for u, v in zip(a.z[::-1], b.z[::-1], strict=True):
         sum_u, sum_v = over_shared(u, b), over_shared(v, a).T
         spread_u = over_shared(u * u, b) - sum_u**2 / shared
         spread_v = over_shared(v * v, a).T - sum_v**2 / shared
         r = (u.T @ v - sum_u * sum_v / shared) / np.sqrt(spread_u * spread_v)
         values.append(np.where(np.minimum(spread_u, spread_v) > 1e-4 * shared, r, np.nan))
-    return np.array(values, float), shared
+        if not _reaches(values[0], floor):
+            break
+    return np.array(values[::-1], float), shared
 
 
 def _correlation_ratio(a: _Block, b: _Block) -> tuple[Array, Array]:

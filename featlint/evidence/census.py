@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from featlint.core.runner import Runner
-from featlint.data.dataset import Array, Dataset, Partition, Rows
-from featlint.evidence.bins import Binned, Scale, tally
+from featlint.data.dataset import MOST_BLOCKS_AT_ONCE, Array, Dataset, Partition, Rows
+from featlint.evidence.bins import Binned, Scale
+from featlint.models.kernel import compiled
 
 FLOOR_SHARE = 0.1  # a number that sits at its lowest value this often is also a yes-or-no outcome
 
@@ -48,7 +49,8 @@ def take(dataset: Dataset, columns: Sequence[Binned], runner: Runner) -> Census:
     telling.sort(key=lambda j: -columns[j].distinct)
     thirds = [telling[i::3] for i in range(3)] if dataset.summary.test_rows else []
     plan = _Plan([each.scale for each in columns], len(dataset.target.classes) or 2, floor, thirds)
-    counts, trains, tests = zip(*runner.spread(_count, plan, dataset.partitions), strict=True)
+    found = runner.spread(_count, plan, dataset.partitions, MOST_BLOCKS_AT_ONCE)
+    counts, trains, tests = zip(*found, strict=True)
     totals = [np.sum(parts, axis=0) for parts in zip(*counts, strict=True)]
     return Census(totals, floor, _joined(trains), _joined(tests))
 
@@ -62,11 +64,16 @@ def _names_rows(column: Binned) -> bool:
 def _count(plan: _Plan, partition: Partition) -> tuple[list[Array], Side, Side]:
     train, test = partition()
     classes = (train.y != plan.floor).astype(int) if train.y.dtype.kind == "f" else train.y
-    counts = [
-        tally(scale.codes(values), scale.size, classes, plan.classes).astype(np.int32)
-        for scale, values in zip(plan.scales, train.x.T, strict=True)
-    ]
+    counts = [np.zeros((scale.size, plan.classes), np.int32) for scale in plan.scales]
+    for scale, values, table in zip(plan.scales, train.x.T, counts, strict=True):
+        _tally(scale.codes(values), classes, table)
     return counts, _side(train, plan), _side(test, plan)
+
+
+@compiled
+def _tally(codes: Array, classes: Array, table: Array) -> None:
+    for i in range(len(codes)):
+        table[np.uint32(codes[i]), np.uint32(classes[i])] += 1
 
 
 def _side(rows: Rows, plan: _Plan) -> Side:
@@ -79,12 +86,19 @@ def _side(rows: Rows, plan: _Plan) -> Side:
 def _hash(rows: Rows, columns: list[int]) -> Array:
     total = np.zeros(len(rows), np.uint64)
     for j in columns:
-        values = rows.x[:, j] + 0.0  # so that the two zeros match
-        values[np.isnan(values)] = np.inf
-        total ^= values.view(np.uint64)
-        total ^= total >> np.uint64(31)
-        total *= np.uint64(0x9E3779B97F4A7C15 + 2 * j)
+        values = np.require(rows.x[:, j], np.float64, ["C", "W"])
+        _stir(total, values, np.uint64(0x9E3779B97F4A7C15 + 2 * j))
     return total
+
+
+@compiled
+def _stir(total: Array, values: Array, factor: np.uint64) -> None:
+    bits = values.view(np.uint64)
+    for i in range(len(total)):
+        # Zero has two bit patterns, and NaN has many.
+        own = bits[i] if abs(values[i]) > 0 else np.uint64(values[i] != 0)
+        mixed = total[i] ^ own
+        total[i] = (mixed ^ (mixed >> np.uint64(31))) * factor
 
 
 def _joined(sides: Sequence[Side]) -> Side:

@@ -36,24 +36,24 @@ def screen(
     outputs = standardised(signal[:, np.argsort(-signal.var(axis=0), kind="stable")[:CLASSES]])
     starts = range(0, len(owners), BLOCK)
     tasks = [(k, a, b) for k in range(outputs.shape[1]) for a in starts for b in starts if a <= b]
+    bar = z_for(CHANCE / (outputs.shape[1] * len(owners) ** 2 / 2))
+    floor = float(0.8 * bar * np.sqrt(len(rows)))
 
     def shortlist(task: tuple[int, int, int]) -> list[tuple[float, int, int, int]]:
         k, a, b = task
         left, right = slice(a, a + BLOCK), slice(b, b + BLOCK)
         score = np.abs((z[:, left] * outputs[:, [k]].astype(np.float32)).T @ z[:, right])
-        score *= owners[left, None] < owners[None, right]
-        best = np.argpartition(-score, min(SHORTLIST, score.size - 1), axis=None)[:SHORTLIST]
+        high = np.flatnonzero((score > floor) & (owners[left, None] < owners[None, right]))
+        best = high[np.argsort(-score.flat[high], kind="stable")[:SHORTLIST]]
         found = zip(*np.unravel_index(best, score.shape), strict=True)
-        return [(float(score[i, j]), k, a + int(i), b + int(j)) for i, j in found if score[i, j]]
+        return [(float(score[i, j]), k, a + int(i), b + int(j)) for i, j in found]
 
-    bar = z_for(CHANCE / (outputs.shape[1] * len(owners) ** 2 / 2))
     best = sorted((each for part in runner.each(shortlist, tasks) for each in part), reverse=True)
     found: dict[tuple[int, int], float] = {}
-    for score, k, i, j in best[: 2 * SHORTLIST]:
+    for _, k, i, j in best[: 2 * SHORTLIST]:
         pair = int(owners[i]), int(owners[j])
-        if score > 0.8 * bar * np.sqrt(len(rows)):
-            places = [columns[each].coarse(bins_for(len(rows)))[rows] for each in pair]
-            found[pair] = max(found.get(pair, 0), _test(z[:, i] * z[:, j], outputs[:, k], places))
+        places = [columns[each].coarse(bins_for(len(rows)))[rows] for each in pair]
+        found[pair] = max(found.get(pair, 0), _test(z[:, i] * z[:, j], outputs[:, k], places))
     ranked = sorted(found.items(), key=lambda item: -item[1])
     return [Interaction(pair, value) for pair, value in ranked if value > bar]
 

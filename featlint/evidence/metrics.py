@@ -25,10 +25,7 @@ def losses(y: Array, predicted: Array) -> Array:
     """Each row's log loss, or its squared error if the target is a number."""
     if y.dtype.kind == "f":
         return np.square(y - predicted)
-    if predicted.ndim == 1:
-        right = np.abs(1 - y - predicted)
-    else:
-        right = predicted[np.arange(len(y)), y]
+    right = np.abs(1 - y - predicted) if predicted.ndim == 1 else predicted[np.arange(len(y)), y]
     # A forest says 0% now and then, and one such row must not decide a test.
     return -np.log(np.maximum(right, 1e-6))
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from featlint.data.dataset import Array
+from featlint.models.kernel import compiled
 
 BINS = 8  # and one for gaps
-BLOCK = 256  # columns at a time, to bound memory
 MOST_OUTPUTS = 10
 
 
@@ -40,18 +40,20 @@ def shortlist(codes: Array, targets: Array, weight: Array, count: int) -> Array:
     return np.argsort(-strength, kind="stable")[:count]
 
 
+@compiled
 def _strength(codes: Array, residuals: Array) -> Array:
     """How far each column's bins differ in mean residual, as a standardised chi-square."""
-    scores = []
-    for start in range(0, len(codes), BLOCK):
-        block = codes[start : start + BLOCK]
-        cells = (block + 64 * np.arange(len(block))[:, None]).ravel()
-        size = 64 * len(block)
-        counts = np.bincount(cells, minlength=size).reshape(-1, 64)
-        explained = np.zeros(len(block))
-        for residual in residuals:
-            sums = np.bincount(cells, np.tile(residual, len(block)), size).reshape(-1, 64)
-            explained += (sums**2 / np.maximum(counts, 1)).sum(axis=1) / (residual.var() or 1)
-        freedom = np.maximum((counts > 0).sum(axis=1) - 1, 1) * len(residuals)
-        scores.append((explained - freedom) / np.sqrt(2 * freedom))
-    return np.concatenate([np.zeros(0), *scores])
+    scores, counts, sums = np.empty(len(codes)), np.empty(64), np.empty(64)
+    variances = [residual.var() or 1.0 for residual in residuals]
+    for j, column in enumerate(codes):
+        counts[:], explained = 0, 0.0
+        for code in column:
+            counts[code] += 1
+        for k, residual in enumerate(residuals):
+            sums[:] = 0
+            for i in range(len(column)):
+                sums[column[i]] += residual[i]
+            explained += (sums**2 / np.maximum(counts, 1)).sum() / variances[k]
+        freedom = max(np.count_nonzero(counts) - 1, 1) * len(residuals)
+        scores[j] = (explained - freedom) / np.sqrt(2 * freedom)
+    return scores

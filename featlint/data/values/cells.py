@@ -106,6 +106,8 @@ def quick_numbers(
     texts: pa.Array, decimal: str, missing: Sequence[str] | None
 ) -> tuple[Array, set[str]] | None:
     """The values and the gap words, if the rest is bare numbers, which need no pattern."""
+    if len(texts) > 64 and quick_numbers(texts[:64], decimal, missing) is None:
+        return None
     if decimal == "." and (values := parse_plain(texts)) is not None:
         return values, set()
     if decimal == ",":

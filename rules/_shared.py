@@ -42,6 +42,11 @@ def ablation(gain: Gain, label: str, without: str, having: str, title: str) -> B
     return Bars(label, bars, title=title, note=f"Held-out folds; {gain.after.model}.")
 
 
+def shuffled(evidence: Evidence, bars: list[Bar], title: str) -> Bars:
+    note = f"Held-out folds; {evidence.fits.name}."
+    return Bars(f"Fall in {evidence.label} when shuffled", bars, title=title, note=note)
+
+
 def restoring(evidence: Evidence, lost: list[Lost], message: str, **more: Any) -> Finding:
     """The finding for columns that should be put back."""
     names = [each.name for each in lost]
@@ -54,11 +59,12 @@ def restoring(evidence: Evidence, lost: list[Lost], message: str, **more: Any) -
         restore=names,
         message=message,
         cost=(
-            f"{label} is {score(gain.before.mean)} without {it(names)} and {score(gain.after.mean)} "
-            f"with {it(names)} (a gain of {score(change.low)} to {score(change.high)}; "
-            f"{gain.after.model})."
+            f"Restoring {it(names)} takes {label} from {score(gain.before.mean)} to "
+            f"{score(gain.after.mean)}: a gain of {score(change.mean)} ± "
+            f"{score(change.high - change.mean)} ({gain.after.model})."
         ),
         evidence={"lost": reasons, **scores(gain)},
         charts=[*pictures, ablation(gain, label, "As cut", "Restored", "What the cut costs")],
-        **{"advice": f"Restore {listed(names)}."} | more,
+        advice=more.pop("advice", f"Restore {listed(names)}."),
+        **more,
     )

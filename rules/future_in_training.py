@@ -26,9 +26,10 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         raise NotApplicable("no `time` is declared")
     held = audit.facts.holdout
     if held.future_rows:
+        share = percent(held.future_rows / held.train_rows)
         yield Finding(
             message=(
-                f"{held.future_rows:,} training rows ({percent(held.future_rows / held.train_rows)}) "
+                f"{held.future_rows:,} training rows ({share}) "
                 f"have a later `{audit.settings.time}` than the first test row."
             ),
             cost="The test score credits the model with knowing the future.",

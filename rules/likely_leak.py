@@ -46,7 +46,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
                 "If they are known in time, waive them."
                 if len(leak.features) == 1
                 else "Remove whichever of them is recorded after the outcome or made from it. "
-                "If all are known in time, waive them."
+                "The recommended list leaves all of them out, since only you can tell which."
             ),
             evidence={"mechanism": leak.mechanism, **leak.evidence},
             charts=list(leak.charts),

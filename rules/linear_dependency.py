@@ -33,8 +33,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         bars = [Bar(name, weight) for name, weight in found.weights.items()]
         yield Finding(
             features=[found.feature, *found.weights],
-            message=f"`{found.feature}` = {weighted_sum(terms)}, up to a constant (R² {found.r2:.4f}).",
-            advice="For a linear model, drop one of them. For trees, read their importance together.",
+            message=f"`{found.feature}` = {weighted_sum(terms)}, with R² {found.r2:.4f}.",
+            advice="For a linear model, drop one. For trees, read their importance together.",
             evidence={"weights": found.weights, "r2": found.r2},
             charts=[Bars("Weight", bars, title=f"The parts of {found.feature}")],
         )

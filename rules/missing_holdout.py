@@ -49,7 +49,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     else:
         held = audit.facts.holdout
         if held.test_rows < options.rows:
-            message = f"The split holds out {counted(held.test_rows, 'row')}; a score takes {options.rows}."
+            rows = counted(held.test_rows, "row")
+            message = f"The split holds out {rows}; a score takes {options.rows}."
         elif held.scarcest is not None and held.scarcest < options.cases:
             message = (
                 f"The test rows have {counted(held.scarcest, 'case')} outside their commonest "

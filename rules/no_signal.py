@@ -13,9 +13,9 @@ What to do: Try the model without them; `featlint select` does so and compares.
 from collections.abc import Iterator
 
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it
+from featlint.rules._shared import it, shuffled
 
-from featlint.core.charts import Bar, Bars
+from featlint.core.charts import Bar
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 
@@ -26,10 +26,10 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     names = sorted(set(evidence.idle) - {quirk.feature for quirk in evidence.quirks})
     if not names:
         return
-    best = max(evidence.importance, key=lambda name: evidence.importance[name].score.mean)
-    shown = {name: evidence.importance[name].score for name in (best, *names[:5])}
+    ranked = sorted(evidence.importance, key=lambda name: -evidence.importance[name].score.mean)
+    best = [name for name in ranked if name in names][:4]
+    shown = {name: evidence.importance[name].score for name in (ranked[0], *best)}
     bars = [Bar(name, e.mean, e.low, e.high, name in names) for name, e in shown.items()]
-    axis, note = f"{evidence.label} lost when shuffled", f"Held-out folds; {evidence.fits.name}."
     yield Finding(
         features=names,
         message=(
@@ -37,5 +37,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             f"copies: {listed(names)}."
         ),
         advice=f"Try the model without {it(names)}; `featlint select` does so and compares.",
-        charts=[Bars(axis, bars, title="Beside the strongest feature", note=note)],
+        charts=[shuffled(evidence, bars, "The best of them, beside the strongest feature")],
     )

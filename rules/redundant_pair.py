@@ -56,8 +56,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             message=_claim(family),
             advice=f"Keep {listed(keep)}, and drop {listed(drop)}.",
             evidence={"keep": keep[0], "drop": drop, "pairs": family.pairs[:PAIRS]},
-            charts=[Bars("Association", bars, title="The closest pairs")]
-            * (len(bars) > 1 or not trial),
+            charts=[Bars("Association", bars, title="The closest pairs")],
         )
         if audit.live and trial:
             _add_refit(finding, trial, audit.live.label)
@@ -74,7 +73,7 @@ def _claim(family: Family) -> str:
         )
     return (
         f"{listed(family.members)} are a family of twins: {len(family.pairs):,} pairs are "
-        f"associated at {abs(loosest.value):.3f} to {abs(closest.value):.3f}."
+        f"associated at {abs(loosest.value):.3f} or more."
     )
 
 
@@ -92,12 +91,15 @@ def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
         )
         return
     finding.evidence |= scores(gain)
-    finding.charts.append(
-        ablation(gain, label, "Without the spare twins", "With them", "The refit")
-    )
+    # One refit may vouch for several families at once.
+    dropped = gain.after.features - gain.before.features
+    without = "all spare twins" if dropped > len(drop) else listed(drop, 3)
+    if dropped <= len(drop):
+        labels = f"Without {without.replace('`', '')}", "With every twin", "The refit"
+        finding.charts.append(ablation(gain, label, *labels))
     finding.cost = (
-        f"{label} is {score(gain.after.mean)} with the spare twins and {score(gain.before.mean)} "
-        f"without ({gain.after.model})."
+        f"Refitted without {without}, {label} goes from {score(gain.after.mean)} to "
+        f"{score(gain.before.mean)} ({gain.after.model})."
     )
     if trial.needed:
         finding.advice = (

@@ -17,9 +17,10 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import shuffled
 from msgspec import Meta
 
-from featlint.core.charts import Bar, Bars
+from featlint.core.charts import Bar
 from featlint.core.findings import Finding
 from featlint.core.text import listed, score
 
@@ -36,8 +37,9 @@ class Options(Thresholds):
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     evidence = audit.evidence
     families = [family.members for family in evidence.families()]
-    for names, whole in zip(families, evidence.together(families), strict=True):
-        alone = {name: evidence.importance[name] for name in names}
+    for members, whole in zip(families, evidence.together(families), strict=True):
+        alone = {name: evidence.importance[name] for name in members}
+        names = sorted(members, key=lambda name: -alone[name].score.mean)
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
         if whole.loss.p > CHANCE / len(families) or whole.share < LEAST or not understated:
             continue
@@ -48,10 +50,6 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             Bar(label, e.mean, e.low, e.high, label == "Together") for label, e in shown.items()
         ]
         figures = ", ".join(f"`{name}` {score(alone[name].score.mean)}" for name in names[:4])
-        axis, note = (
-            f"{evidence.label} lost when shuffled",
-            f"Held-out folds; {evidence.fits.name}.",
-        )
         yield Finding(
             features=names,
             message=(
@@ -61,5 +59,5 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             cost=f"A ranking of single features understates {listed(understated)}.",
             advice="Report their importance as one figure, and never prune them one by one on it.",
             evidence={"together": whole.score, "alone": {n: e.score for n, e in alone.items()}},
-            charts=[Bars(axis, bars, title="Alone and together", note=note)],
+            charts=[shuffled(evidence, bars, "Alone and together")],
         )

@@ -31,7 +31,7 @@ def number(value: float) -> str:
 
 def score(value: float) -> str:
     """Three decimals, which is all that held-out rows can support."""
-    return f"{round(value, 3) + 0.0:.3f}" if 0.0005 <= abs(value) < 100 else number(round(value, 9))
+    return f"{value:z.3f}" if abs(value) < 100 else number(value)
 
 
 def weighted_sum(terms: dict[str, float]) -> str:

@@ -26,7 +26,7 @@ def find(study: Study, columns: list[int], least: float) -> list[Dependency]:
     numbers = [j for j in numbers if known[j].present >= 0.8 * count]
     if len(numbers) > min(WIDEST, count / 3):
         raise NotApplicable(f"it takes three rows for each numeric feature, and {WIDEST:,} at most")
-    x = study.rows.x[np.ix_(some(count, ROWS), numbers)]
+    x = study.rows.x[np.ix_(some(count, ROWS), np.array(numbers, int))]
     gaps = np.isnan(x)
     if np.count_nonzero(~gaps.any(axis=1)) < max(3 * len(numbers), 30):  # too few complete rows
         full = ~gaps.any(axis=0)
@@ -59,7 +59,7 @@ def _parts(gram: Array, i: int, others: Array, least: float) -> tuple[list[int],
 
     def r2(parts: list[int]) -> float:
         link = gram[parts, i]
-        return float(min(link @ np.linalg.lstsq(gram[np.ix_(parts, parts)], link)[0], 1))
+        return min(float(link @ np.linalg.lstsq(gram[np.ix_(parts, parts)], link)[0]), 1)
 
     if np.square(gram[others, i]).max(initial=0) >= least:
         return [int(others[np.abs(gram[others, i]).argmax()])], 1.0  # a twin, not a sum

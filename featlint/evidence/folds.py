@@ -119,5 +119,5 @@ def _by_group(group: Array, count: int, rng: np.random.Generator) -> Array:
     fold, filled = np.empty(len(sizes), int), [0] * count
     for each in order[np.argsort(-sizes[order], kind="stable")]:
         fold[each] = emptiest = filled.index(min(filled))
-        filled[emptiest] += sizes[each]
+        filled[emptiest] += int(sizes[each])
     return fold[inverse]

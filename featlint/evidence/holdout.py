@@ -1,6 +1,7 @@
 """What the training and test rows have in common."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def _overlap(census: Census, variety: list[int]) -> tuple[int, int]:
     Where rows repeat by chance, many more of them become equal once a third of the columns is
     ignored. Where they are copies, ignoring columns changes little.
     """
-    train, test = (_distinct(sum(side.hashes)) for side in (census.train, census.test))
+    train, test = (_distinct(reduce(np.add, side.hashes)) for side in (census.train, census.test))
     place = np.minimum(np.searchsorted(train, test), len(train) - 1)
     shared = int((train[place] == test).sum()) if len(train) else 0
     distinct = len(train) + len(test) - shared

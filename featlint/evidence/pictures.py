@@ -6,20 +6,19 @@ from datetime import date, timedelta
 import numpy as np
 
 from featlint.core.charts import Bar, Bars, Chart, Curve, Grid, Series
-from featlint.core.result import Score
 from featlint.core.text import number
 from featlint.data.dataset import Array
 from featlint.evidence.bins import FEW, Binned, bins_for
 
 
-def value(amount: float, is_date: bool = False) -> str:
+def value(amount: float, is_date: bool = False, digits: int = 4) -> str:
     if is_date and -700_000 < amount < 2_900_000:
         return str(date(1970, 1, 1) + timedelta(days=int(np.floor(amount))))
-    return number(amount)
+    return number(float(f"{amount:.{digits}g}") if amount % 1 else amount)
 
 
-def span(low: float, high: float, is_date: bool = False) -> str:
-    start, end = value(low, is_date), value(high, is_date)
+def span(low: float, high: float, is_date: bool = False, digits: int = 4) -> str:
+    start, end = value(low, is_date, digits), value(high, is_date, digits)
     return start if start == end else f"{start} to {end}"
 
 
@@ -29,17 +28,20 @@ def labelled(column: Binned, most: int) -> tuple[Array, dict[int, str]]:
     shown = np.flatnonzero(np.bincount(places) >= FEW).tolist()
     inner = [place for place in shown if place != most]
     labels = {most: "missing"}
+    # Edges are rounded as far as keeps them apart, so that they are nobody's exact value.
+    edges = {float(column.values[places == place].min()) for place in inner}
+    digits = next((k for k in range(2, 9) if len({f"{e:.{k}g}" for e in edges}) == len(edges)), 9)
     for place in inner:
         values = column.values[places == place]
         low, high, is_date = values.min(), values.max(), column.column.kind == "date"
         if not column.ordered:
             labels[place] = column.column.levels[int(low)] if low == high else "other levels"
         elif low != high and place == inner[0]:  # the extremes belong to single rows
-            labels[place] = f"up to {value(high, is_date)}"
+            labels[place] = f"up to {value(high, is_date, digits)}"
         elif low != high and place == inner[-1]:
-            labels[place] = f"from {value(low, is_date)}"
+            labels[place] = f"from {value(low, is_date, digits)}"
         else:
-            labels[place] = span(low, high, is_date)
+            labels[place] = span(low, high, is_date, digits)
     return places, {place: labels[place] for place in shown}
 
 
@@ -55,12 +57,6 @@ def share_bar(label: str, hits: float, rows: int, *, marked: bool = False) -> Ba
     middle = (hits + 1.92) / (rows + 3.84)
     margin = 1.96 * float(np.sqrt(hits * (rows - hits) / rows + 0.96)) / (rows + 3.84)
     return Bar(label, hits / rows, max(middle - margin, 0), min(middle + margin, 1), marked, rows)
-
-
-def score_bars(title: str, axis: str, scores: dict[str, Score], marked: str = "") -> Bars:
-    bars = [Bar(name, s.mean, s.low, s.high, name == marked) for name, s in scores.items()]
-    model = next(iter(scores.values())).model
-    return Bars(axis, bars, title=title, note=f"Held-out folds; {model}.")
 
 
 def response(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,12 +34,12 @@ def explain(study: Study, found: Found, kept: Sequence[int], crowded: bool) -> L
         other = None if partner is None else study.names[partner]
         return Lost(column.name, reason, words, study.relevance[j].pearson, other, chart)
 
-    def along(title: str, **how: bool) -> Chart:
+    def along(title: str, **how: Any) -> Chart:
         return pictures.response(column, y, axis, f"{column.name}: {title}", **how)
 
     if found.partner is not None:
         pair = [study.columns[k] for k in sorted((j, found.partner))]
-        chart = pictures.grid(pair, y, axis, f"{pair[0].name} and {pair[1].name} together")
+        chart: Chart = pictures.grid(pair, y, axis, f"{pair[0].name} and {pair[1].name} together")
         words = f"matters through its interaction with `{study.names[found.partner]}`"
         return lost("interaction", words, chart, found.partner)
     if not column.ordered:

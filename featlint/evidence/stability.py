@@ -1,7 +1,7 @@
 """Importance that differs between folds, periods or groups by more than sampling noise."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -12,10 +12,12 @@ from featlint.evidence import pictures, reversals
 from featlint.evidence.fits import Fits
 from featlint.evidence.folds import Folds, cut, periods
 from featlint.evidence.importance import Importance, Profile, measure
-from featlint.evidence.stats import z_for
+from featlint.evidence.relevance import variance_explained
+from featlint.evidence.stats import standardised, z_for
 from featlint.evidence.study import Study
 
 SEGMENT_ROWS, MOST_GROUPS, PERIODS = 50, 24, 6
+LEAST = 0.02  # of the loss, where the feature matters
 CHANCE = 0.005  # of one false finding over all of the features
 
 
@@ -82,6 +84,8 @@ def swings(
         scale = each.share / each.loss.mean
         # A period or a group explains more than a fold does, so those are tried first.
         for slicing, profile in reversed(list(zip(slicings, each.profiles, strict=True))):
+            if study.rows.group is not None:
+                profile = _allowing_for_groups(study, each, slicing, profile)
             if swing := _swing(study.named(each.columns), slicing, profile, scale, chance):
                 found.append(swing)
                 break
@@ -121,6 +125,21 @@ def _bars(slicing: Segments, values: Array, errors: Array, marked: Array) -> lis
     return [Bar(label, v, v - 1.96 * e, v + 1.96 * e, m, size) for label, v, e, m, size in parts]
 
 
+def _allowing_for_groups(
+    study: Study, seen: Importance, slicing: Segments, profile: Profile
+) -> Profile:
+    """A feature that describes the group has one draw for each group, however many rows it fills."""
+    group = study.rows.group
+    assert group is not None
+    ranks = standardised(study.columns[seen.columns[0]].codes.astype(float))
+    if slicing.noun == "group" and variance_explained(group, ranks) > 0.8:
+        return replace(profile, error=np.zeros_like(profile.error))  # nothing can be told
+    if slicing.noun == "group" or study.folds.kind != "group":
+        return profile
+    by_rows = np.linalg.norm(profile.error * np.bincount(slicing.codes)) / len(slicing.codes)
+    return replace(profile, error=profile.error * max(seen.loss.error / max(by_rows, 1e-300), 1))
+
+
 def _swing(
     names: list[str], slicing: Segments, profile: Profile, scale: float, chance: float
 ) -> Swing | None:
@@ -135,7 +154,7 @@ def _swing(
         return None
     high = float(mean[strong].mean())
     absent = fair & ~strong & (mean < 0.15 * high) & (moved > 0.3 * moved[strong].min())
-    if not absent.any():
+    if not absent.any() or high < LEAST:
         return None
     low = float(mean[absent].mean())
     if low + 2 * np.linalg.norm(error[absent]) / absent.sum() > 0.4 * high:

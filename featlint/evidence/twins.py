@@ -13,6 +13,11 @@ from featlint.evidence.study import Study
 REFITS = 4  # families that get a refit of their own when dropping every twin at once costs score
 
 
+def costly(gain: Gain) -> bool:
+    """A large loss need not be proven: it is the advice to drop that needs the proof."""
+    return gain.real or (gain.share >= 0.05 and gain.loss.p < 0.1)
+
+
 @dataclass(frozen=True)
 class Trial:
     keep: list[str]
@@ -21,7 +26,7 @@ class Trial:
 
     @property
     def needed(self) -> bool:
-        return self.gain is not None and self.gain.real
+        return self.gain is not None and costly(self.gain)
 
 
 def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family]) -> list[Trial]:
@@ -36,19 +41,19 @@ def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family
     def alone(family: Family) -> tuple[list[str], Gain]:
         gain = spare([family])
         # The weaker of a pair on its own can be the better one beside the other features.
-        if gain.real and len(family.members) == 2 and not (other := worth(family.keep)).real:
+        if costly(gain) and len(family.members) == 2 and not costly(other := worth(family.keep)):
             return family.drop, other
         return family.keep, gain
 
     found: dict[int, tuple[list[str], Gain | None]] = {}
     rest = list(range(len(families)))
-    if families and spare(families).real:
+    if families and costly(spare(families)):
         rest.sort(key=lambda i: -_hint(study, families[i]))
-        while rest and len(found) < REFITS and spare([families[i] for i in rest]).real:
+        while rest and len(found) < REFITS and costly(spare([families[i] for i in rest])):
             i = rest.pop(0)
             found[i] = alone(families[i])
     gain = spare([families[i] for i in rest]) if rest else None
-    found |= {i: (families[i].keep, None if gain is None or gain.real else gain) for i in rest}
+    found |= {i: (families[i].keep, None if gain is None or costly(gain) else gain) for i in rest}
     return [Trial(*found[i], _flips(study, family)) for i, family in enumerate(families)]
 
 

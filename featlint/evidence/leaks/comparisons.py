@@ -37,7 +37,8 @@ def find(study: Study, columns: Sequence[int], singles: Sequence[Suspect]) -> li
         # To compare with a flag is only to put a condition on two columns.
         if known[a].column.kind == known[b].column.kind
         and min(known[a].distinct, known[b].distinct) > 2
-    ][:MOST_PAIRS]
+    ]
+    del pairs[MOST_PAIRS:]
     if study.rows.time is not None and study.dataset.time_is_date:
         clock = binned(Column("the row's time", "date"), study.rows.time)
         pairs += [((j,), known[j], clock) for j in numbers if known[j].column.kind == "date"]
@@ -64,7 +65,7 @@ def _related(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
 
 def _often_equal(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
     varied = [j for j in numbers if study.columns[j].distinct > 2]
-    x = study.rows.x[np.ix_(some(len(study.rows), 500), varied)]
+    x = study.rows.x[np.ix_(some(len(study.rows), 500), np.array(varied, int))]
     found = []
     for i, a in enumerate(varied):
         mine, others = x[:, [i]], x[:, i + 1 :]
@@ -112,7 +113,7 @@ def _cuts(study: Study, numbers: list[int], bar: float) -> Iterator[Suspect]:
     if len(numbers) < 2:
         return
     rows = some(len(study.rows), ROWS)
-    x, y = study.rows.x[np.ix_(rows, numbers)], study.signal[rows]
+    x, y = study.rows.x[np.ix_(rows, np.array(numbers, int))], study.signal[rows]
     label = y[:, np.argsort(-y.var(axis=0), kind="stable")[0]]
     tried = set()
     for search in (linear.Search.of(x, label), linear.Search.of(linear.logs(x), label)):
@@ -140,7 +141,7 @@ def _cut(study: Study, a: int, b: int, bar: float) -> Iterator[Suspect]:
                     f"{name} {suspects.stretch(subject, inside, outside)}",
                     f"{name} is past a cut",
                 )
-                yield Suspect((a, b), "comparison", region, subject, counts, *words)
+                yield Suspect((a, b), "combination", region, subject, counts, *words)
                 return
 
 

@@ -56,7 +56,9 @@ def confirmed(study: Study, suspects: Sequence[Suspect], known: Sequence[Leak]) 
 def _batch(suspects: list[Suspect], most: int) -> tuple[list[Suspect], list[Suspect]]:
     """The first suspects. Those that share a column or mark the same rows count as one."""
     batch: list[Suspect] = []
-    rest, masks, columns = [], [], set()
+    rest: list[Suspect] = []
+    masks: list[Array] = []
+    columns: set[int] = set()
     for suspect in suspects:
         mask = suspect.mask
         if columns.isdisjoint(suspect.columns) and not any(_same(mask, each) for each in masks):
@@ -70,7 +72,7 @@ def _batch(suspects: list[Suspect], most: int) -> tuple[list[Suspect], list[Susp
 
 
 def _same(a: Array, b: Array) -> bool:
-    return np.count_nonzero(a & b) > 0.9 * np.count_nonzero(a | b)
+    return bool(np.count_nonzero(a & b) > 0.9 * np.count_nonzero(a | b))
 
 
 def _judged(study: Study, suspect: Suspect, predicted: Array, clusters: list[Array]) -> Leak | None:
@@ -97,8 +99,7 @@ def _judged(study: Study, suspect: Suspect, predicted: Array, clusters: list[Arr
     # No rare outcome at all where many were due may be a rule of the trade, so a person decides.
     if not certain and not (exact and overall > 0.5 and mixed > 0.15 * (1 - overall)):
         return None
-    # So may a small corner of the table, unless the evidence is overwhelming.
-    certain &= surprise >= OVERWHELMING or region.rows >= 0.1 * suspect.counts[:, label].sum()
+    certain &= _convincing(suspect, surprise)
     share, name = 1 - region.misses / region.rows, study.target.classes[label]
     source = "the other features expect" if sampled else "the overall share is"
 
@@ -112,12 +113,22 @@ def _judged(study: Study, suspect: Suspect, predicted: Array, clusters: list[Arr
     return Leak(
         features=study.named(suspect.columns),
         mechanism=suspect.mechanism,
-        certain=certain,
+        certain=bool(certain),
         summary=sentence(suspect.vaguely, "one outcome"),
         detail=sentence(suspect.where, f"`{study.target.name}` {_equal(name)}"),
         evidence={"rows": region.rows, "share": share, "expected": expected},
         charts=_charts(study, suspect, expected, source),
     )
+
+
+def _convincing(suspect: Suspect, surprise: float) -> bool:
+    """Honest columns have small pure corners, and set small or many classes apart by luck."""
+    region, members = suspect.region, suspect.counts.sum(axis=0)
+    if suspect.mechanism == "combination":
+        return surprise >= 4 * OVERWHELMING
+    if len(members) > 2 and region.shape not in ("missing", "present"):
+        return surprise >= 1.6 * OVERWHELMING
+    return bool(surprise >= OVERWHELMING or region.rows >= 0.1 * members[region.label])
 
 
 def _equal(label: str) -> str:
@@ -155,7 +166,7 @@ def _charts(study: Study, suspect: Suspect, expected: float, source: str) -> lis
         hits = int(rest[:, region.label].sum())
         bars.append(pictures.share_bar("All other rows", hits, int(rest.sum())))
     charts: list[Chart] = [Bars(axis, bars, percent=True, title="Outcome rate by region")]
-    if region.shape == "stretch" and subject.distinct > 4:
+    if region.shape == "stretch" and subject.distinct > 4 and len(suspect.columns) == 1:
         y = (study.rows.y == region.label).astype(float)
         charts.append(
             pictures.response(subject, y, axis, "A step, where honest signal has a slope")

@@ -61,14 +61,14 @@ def _transformed(study: Study, j: int) -> Leak | None:
     if closeness < CLOSE and not (aligned >= 0.9 and column.distinct > 3 * FEW):
         return None
     summary = (
-        f"`{column.name}` is a copy or transform of `{study.target.name}`: their rank correlation "
+        f"`{column.name}` tracks `{study.target.name}` like a copy of it: their rank correlation "
         f"is {rho:.4f} over {counted(len(rows), 'row')}."
     )
     return _leak(study, column, "copy", summary, certain=not _lags(study, rows, column.values))
 
 
 def _lags(study: Study, rows: Array, x: Array) -> bool:
-    """Whether a slow series explains the match. Yesterday's price follows today's, not its moves."""
+    """Whether a slow series explains it. Yesterday's price follows today's, not its moves."""
     data = study.rows
     keys = [key[rows] for key in (data.time, data.group) if key is not None]
     rows = rows[np.lexsort(keys)] if keys else rows
@@ -146,7 +146,7 @@ def _pasted(study: Study, j: int) -> Leak | None:
     # Last month's rent also equals this month's, and is close to it where it does not.
     steady = correlation(column.ranks[rest], outcome.ranks[rest]) > 0.8
     summary = (
-        f"`{column.name}` equals `{study.target.name}` exactly in {counted(int(equal.sum()), 'row')} "
+        f"`{column.name}` equals `{study.target.name}` exactly in {equal.sum():,} rows "
         f"({percent(float(equal.mean()))}); chance would match about {by_chance:,}."
     )
     return _leak(study, column, "copy", summary, certain=not steady)

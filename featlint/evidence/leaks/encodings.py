@@ -86,8 +86,8 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         if (ratio < 0.6 and p < 1e-6) if in_target_units else (ratio < 0.35 and p < 1e-9):
             summary = (
                 f"`{column.name}` is a target encoding that saw its own rows: it follows the mean "
-                f"of `{study.target.name}` in {len(sizes):,} groups with only {percent(ratio)} of the "
-                "scatter that sampling must leave."
+                f"of `{study.target.name}` in {len(sizes):,} groups with only {percent(ratio)} "
+                "of the scatter that sampling must leave."
             )
             bars = [
                 Bar("An honest column leaves at least", 1),

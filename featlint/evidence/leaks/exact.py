@@ -8,7 +8,7 @@ from featlint.data.dataset import Array
 
 LEAST = 0.15  # the smallest share of rows that a formula is looked for on
 TRIALS, TRIAL_ROWS = 200, 120
-TOLERANCES = (1e-9, 1e-6, 1e-4, 1e-3, 3e-3, 1e-2, 2e-2, 5e-2)  # times the target's spread
+TOLERANCES = (1e-9, 1e-6, 1e-4, 1e-3, 3e-3, 1e-2, 2e-2, 5e-2)  # times the scale
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def spread(y: Array) -> float:
 
 def _complete(x: Array, terms: list[int]) -> tuple[Array, Array]:
     rows = np.flatnonzero(~np.isnan(x[:, terms]).any(axis=1))
-    return np.column_stack([x[np.ix_(rows, terms)], np.ones(len(rows))]), rows
+    return np.column_stack([x[:, terms][rows], np.ones(len(rows))]), rows
 
 
 def _solve(design: Array, y: Array) -> Array:
@@ -62,7 +62,7 @@ def trial(x: Array, y: Array, terms: list[int]) -> tuple[float, Array | None]:
 
 
 def polished(
-    x: Array, y: Array, terms: list[int], start: Array | None, step: Array
+    x: Array, y: Array, terms: list[int], start: Array | None, step: Array, scale: float
 ) -> Exact | None:
     """Refine a fit, and keep it if its residuals pile up at zero with almost none just beyond.
 
@@ -71,7 +71,7 @@ def polished(
     design, rows = _complete(x, terms)
     if len(rows) < max(30, 5 * len(terms)):
         return None
-    target, scale = y[rows], spread(y[rows])
+    target = y[rows]
     fit = _solve(design, target) if start is None else start
     for share in (0.9, 0.7, 0.5, 0.5) if start is None else (LEAST, LEAST):
         keep = np.argsort(np.abs(design @ fit - target))[
@@ -96,7 +96,7 @@ def polished(
             ):
                 flags, residual = np.zeros(len(y), bool), np.full(len(y), np.nan)
                 flags[rows], residual[rows] = inside, error
-                return _pruned(x, y, Exact(terms, found, flags, residual, tolerance), step)
+                return _pruned(x, y, Exact(terms, found, flags, residual, tolerance), step, scale)
     return None
 
 
@@ -105,12 +105,12 @@ def _varied(y: Array) -> bool:
     return len(counts) >= 8 and counts.max() <= len(y) / 2
 
 
-def _pruned(x: Array, y: Array, exact: Exact, step: Array) -> Exact:
+def _pruned(x: Array, y: Array, exact: Exact, step: Array, scale: float) -> Exact:
     """Drop the terms that the formula holds without."""
     terms, rows = list(exact.terms), exact.inside
 
     def refit(kept: list[int]) -> tuple[Array, float]:
-        design = np.column_stack([x[np.ix_(rows, kept)], np.ones(rows.sum())])
+        design = np.column_stack([x[:, kept][rows], np.ones(rows.sum())])
         fit = _solve(design, y[rows])
         return fit, float(np.mean(np.abs(design @ fit - y[rows]) <= 1.5 * exact.tolerance))
 
@@ -121,4 +121,4 @@ def _pruned(x: Array, y: Array, exact: Exact, step: Array) -> Exact:
     if terms == exact.terms:
         return exact
     smaller = Exact(terms, refit(terms)[0], rows, exact.residual, exact.tolerance)
-    return polished(x, y, terms, smaller.coefficients, step) or smaller
+    return polished(x, y, terms, smaller.coefficients, step, scale) or smaller

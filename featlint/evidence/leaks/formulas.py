@@ -118,6 +118,11 @@ def _exact(
     terms: list[Term], y: Array, step: Array, partly: bool = True
 ) -> Iterator[tuple[list[Term], exact.Exact]]:
     x, search = np.column_stack([term.values for term in terms]), _search(terms, y)
+    # Beside a column that is already close, such as yesterday's price, exact must mean far closer.
+    closest = max(
+        r**2 for r, term in zip(search.target, terms, strict=True) if len(term.columns) == 1
+    )
+    scale = exact.spread(y) * min(10 * np.sqrt(max(1 - closest, 1e-12)), 1)
     starts = [[], *([i, j] for i, j, _ in (*search.pairs(1, synergy=True), *search.pairs(2)))]
     paths = [path for start in starts if (path := search.forward(start, MOST_TERMS))]
     # Gaps in a needless term cost rows, so the first few terms are also tried alone.
@@ -132,7 +137,7 @@ def _exact(
         trials = [each for each in trials if each[0] < 0.02 * exact.spread(y)]
         attempts += [(subset, fit) for _, fit, subset in sorted(trials, key=lambda t: t[0])[:12]]
     for subset, start in attempts:
-        if fit := exact.polished(x, y, subset, start, step):
+        if fit := exact.polished(x, y, subset, start, step, scale):
             yield [terms[i] for i in fit.terms], fit
 
 

@@ -15,7 +15,7 @@ from featlint.evidence.stats import correlation
 from featlint.evidence.study import Study
 
 # The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
-TRENDING, PATCHY = 0.04, 0.2
+TRENDING, PATCHY = 0.07, 0.2
 DIGITS, PATTERNS = re.compile("[0-9]+"), 12
 
 

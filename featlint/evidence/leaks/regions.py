@@ -159,13 +159,15 @@ def _steps(outer: Array, inner: Array, total: int) -> bool:
     edge, outer = outer[:, 0].sum(), nearest(outer, 1, NEIGHBOURS, least=2)
     rows, misses = outer.sum(axis=0)
     inner = nearest(inner, 0, rows)
-    if not pure(*inner.sum(axis=0), misses / rows):
+    (first, first_missed), (inside, missed) = inner[0], inner.sum(axis=0)
+    if not pure(inside, missed, misses / rows):
         return False
     if len(outer) == 1:  # one value outside: there is no slope to follow
-        return pure(*inner[0], misses / rows)
+        return pure(first, first_missed, misses / rows)
     if len(inner) == 1 and inner[0, 0] > rows and len(outer) > 2:
         # A spike in a smooth column: its rows lie right at the edge.
-        return pure(*inner[0], float(np.divide(*nearest(outer, 1, FEW).sum(axis=0)[::-1])))
+        rows, misses = nearest(outer, 1, FEW).sum(axis=0)
+        return pure(first, first_missed, misses / rows)
     both = np.concatenate([outer[::-1], inner])
     rank = (edge - rows + np.cumsum(both[:, 0]) - both[:, 0] / 2) / total
     # In a long tail, values spread out where ranks do not, so both scales get their chance.

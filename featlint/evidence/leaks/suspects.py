@@ -67,7 +67,7 @@ def _condition(column: Binned, sizes: Array, region: Region) -> tuple[str, str]:
         return stretch(column, inside, outside), "is in one range of its values"
     vague = "has one value" if len(inside) == 1 else "has certain values"
     negated = region.shape == "unusual" and len(outside) == 1 < len(inside)
-    shown = outside if negated else inside
+    shown = (outside if negated else inside).tolist()
     if sizes[shown].min() < FEW or not all(_nameable(column, each) for each in shown):
         return "has a rare value", vague
     names = [_value(column, each) for each in shown]

@@ -19,7 +19,8 @@ def add(result: Result, evidence: Evidence, *, charts: bool) -> None:
 
 
 def _scores(evidence: Evidence, recommended: list[str]) -> Scores:
-    study = evidence.study
+    study, lists = evidence.study, (evidence.used, evidence.clean, recommended, evidence.eligible)
+    evidence.fits.several(map(evidence.places, lists))
     return Scores(
         metric=study.metric.name,
         label=study.metric.label,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import cycle, product
 
 import numpy as np
 
@@ -51,14 +52,21 @@ class Fits:
         self._done: dict[tuple[int, ...], Fit] = {}
 
     def __call__(self, columns: Iterable[int]) -> Fit:
-        key = tuple(sorted(set(columns)))
-        if key not in self._done:
-            folds = self.folds
-            models = self.runner.spread(_fit, self.fitter, [(key, part) for part in folds.fitted])
-            parts = self.runner.each(lambda k: models[k].predict(folds.held[k]), range(len(models)))
-            predicted = np.concatenate(parts)
-            self._done[key] = Fit(key, models, predicted, losses(folds.y, predicted))
-        return self._done[key]
+        return self.several([columns])[0]
+
+    def several(self, sets: Iterable[Iterable[int]]) -> list[Fit]:
+        """Asking for them together keeps more cores busy than there are folds."""
+        keys, folds = [tuple(sorted(set(columns))) for columns in sets], self.folds
+        if fresh := [key for key in dict.fromkeys(keys) if key not in self._done]:
+            tasks = list(product(fresh, folds.fitted))
+            models = self.runner.spread(_fit, self.fitter, tasks)
+            pairs = zip(models, cycle(folds.held))
+            parts = self.runner.each(lambda pair: pair[0].predict(pair[1]), pairs)
+            for at, key in enumerate(fresh):
+                own = slice(at * len(folds.held), (at + 1) * len(folds.held))
+                predicted = np.concatenate(parts[own])
+                self._done[key] = Fit(key, models[own], predicted, losses(folds.y, predicted))
+        return [self._done[key] for key in keys]
 
     def score(self, columns: Iterable[int]) -> Score:
         fit = self(columns)
@@ -66,7 +74,7 @@ class Fits:
         return as_score(value, self.metric, len(fit.columns), self.name)
 
     def gain(self, before: Iterable[int], after: Iterable[int]) -> Gain:
-        old, new, folds = self(before), self(after), self.folds
+        (old, new), folds = self.several([before, after]), self.folds
         (was, pull_was), (now, pull_now) = self.scored(old.predicted), self.scored(new.predicted)
         change = measured(now - was, pull_now - pull_was, folds.units).estimate
         loss = measured(*average(old.loss - new.loss, folds.weight), folds.units)

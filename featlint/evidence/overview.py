@@ -73,8 +73,9 @@ class Overview:
     def twin_cuts(self) -> list[TwinCut]:
         """What each threshold would remove, keeping the better of each pair."""
         evidence, found = self.evidence, []
-        for threshold in THRESHOLDS:
-            removed = [name for family in evidence.families(threshold) for name in family.drop]
+        cuts = {t: [name for f in evidence.families(t) for name in f.drop] for t in THRESHOLDS}
+        evidence.fits.several(evidence.places(set(evidence.clean) - set(c)) for c in cuts.values())
+        for threshold, removed in cuts.items():
             change = Estimate(0, 0, 0)
             if removed:
                 change = evidence.gain(evidence.clean, set(evidence.clean) - set(removed)).change

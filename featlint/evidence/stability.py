@@ -128,7 +128,7 @@ def _bars(slicing: Segments, values: Array, errors: Array, marked: Array) -> lis
 def _allowing_for_groups(
     study: Study, seen: Importance, slicing: Segments, profile: Profile
 ) -> Profile:
-    """A feature that describes the group has one draw for each group, however many rows it fills."""
+    """A feature that describes the group has one draw a group, however many rows it fills."""
     group = study.rows.group
     assert group is not None
     ranks = standardised(study.columns[seen.columns[0]].codes.astype(float))

@@ -153,9 +153,11 @@ def _steps(outer: Array, inner: Array, total: int) -> bool:
     def nearest(side: Array, column: int, amount: float, least: int = 1) -> Array:
         return side[: max(int(np.searchsorted(np.cumsum(side[:, column]), amount)) + 1, least)]
 
-    rows, misses = nearest(outer, 0, 2 * FEW).sum(axis=0)
-    if misses >= 0.9 * rows and rows >= FEW and nearest(inner, 0, 2 * FEW)[:, 1].sum() <= 1:
-        return True  # from one class straight to the other
+    # From one class straight to the other? The bin that the edge falls in holds both.
+    near = (side[int(len(side) > 1 and side[0, 0] < total / 100) :] for side in (outer, inner))
+    (rows, misses), (inside, missed) = (nearest(side, 0, 3 * FEW).sum(axis=0) for side in near)
+    if misses >= 0.9 * rows and rows >= FEW and missed <= 0.07 * inside:
+        return True
     edge, outer = outer[:, 0].sum(), nearest(outer, 1, NEIGHBOURS, least=2)
     rows, misses = outer.sum(axis=0)
     inner = nearest(inner, 0, rows)

@@ -88,9 +88,11 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """The kept columns. A frame stays a frame, with its categories and gaps."""
+        """The kept columns. If fitted on named columns, a frame stays a frame, with its types."""
         kept = self.get_support(indices=True)
         X = self._checked(X, reset=False)
+        if not hasattr(self, "feature_names_in_"):
+            X = np.asarray(X)
         if not len(kept):
             warnings.warn("No features were selected; `reasons_` says why.", stacklevel=2)
         return X.iloc[:, kept] if hasattr(X, "iloc") else X[:, kept.tolist()]
@@ -100,9 +102,13 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         if not hasattr(X, "columns"):
             gaps = {GAPS_KEYWORD: "allow-nan"}
             X = validation.check_array(X, ensure_min_samples=1 + reset, estimator=self, **gaps)
+        # An old scikit-learn cannot read the names of a new polars frame.
+        header = X.head(0).to_pandas() if hasattr(X, "to_pandas") else X
         if hasattr(validation, "validate_data"):
-            return validation.validate_data(self, X, reset=reset, skip_check_array=True)
-        return self._validate_data(X, reset=reset, cast_to_ndarray=False)
+            validation.validate_data(self, header, reset=reset, skip_check_array=True)
+        else:
+            self._validate_data(header, reset=reset, cast_to_ndarray=False)
+        return X
 
     def _get_support_mask(self) -> Any:
         validation.check_is_fitted(self)

@@ -4,7 +4,6 @@ from typing import Any
 import click
 
 from featlint.cli import options, terminal
-from featlint.commands import select_text, select_write
 from featlint.commands.select import METHODS, propose
 from featlint.config.load import from_keys
 from featlint.core.errors import InputError
@@ -28,6 +27,8 @@ def select(
     path: Path, target: str | None, method: str, format: str, write: bool, **fields: Any
 ) -> None:
     """Propose a feature list, and prove it by ablation."""
+    from featlint.commands import select_text, select_write
+
     if target is None:
         config = options.config_at(path)
     elif path.suffix in (".yaml", ".yml"):

@@ -84,7 +84,7 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
         removed=[name for name, reason in found.items() if name in used and not reason.kept],
         columns=[Verdict(name, r.kept, r.cause, r.text) for name, r in found.items()],
         ablation=proof,
-        notes=[*notes, *_notes(evidence, proof)],
+        notes=[*_questions(found), *notes, *_notes(evidence, proof)],
         data=evidence.dataset.summary,
     )
 
@@ -104,6 +104,21 @@ def reasons(evidence: Evidence, method: str) -> dict[str, Reason]:
         else:
             found[name] = Reason(False, "excluded", "It is listed under `exclude`.")
     return {name: found[name] for name in dataset.header if name in found}
+
+
+def _questions(found: dict[str, Reason]) -> Iterator[str]:
+    """What only a person knows, and would change the list."""
+    if names := [name for name, r in found.items() if r.kept and r.cause == "dominant"]:
+        yield (
+            f"Find out when {listed(names)} can be known. What is known in time needs a "
+            "`dominant-feature` waiver before `signoff`. List the rest under `unavailable` and "
+            "select again, since so strong a column makes honest ones look useless."
+        )
+    if names := [name for name, reason in found.items() if reason.cause == "joint-leak"]:
+        yield (
+            f"These leak only in combination, so some may be honest: {listed(names, 12)}. "
+            "List those that come too late under `unavailable`, and select again."
+        )
 
 
 def _notes(evidence: Evidence, proof: Ablation | None) -> list[str]:

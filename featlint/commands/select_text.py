@@ -1,17 +1,11 @@
 """A proposal, for a terminal."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from featlint.core.findings import Estimate
+from featlint.commands.select import Proposal, Verdict
 from featlint.core.result import Score
-from featlint.core.text import counted, listed, score
+from featlint.core.text import counted, listed
+from featlint.evidence.selection.ablation import Ablation
+from featlint.evidence.selection.choice import interval
 from featlint.output.safe import visible
-
-if TYPE_CHECKING:
-    from featlint.commands.select import Proposal, Verdict
-    from featlint.evidence.selection.ablation import Ablation
 
 MOST_WEAK = 60  # lines for columns that were merely weak
 WIDEST_NAME = 32
@@ -58,26 +52,24 @@ def _reasons(columns: list[Verdict]) -> list[str]:
 
 def _ablation(proof: Ablation, selected: list[str]) -> dict[str, list[str]]:
     def line(name: str, value: Score) -> str:
-        return f"{name:21} {_interval(value)}, {counted(value.features, 'feature')}"
+        return f"{name:21} {interval(value)}, {counted(value.features, 'feature')}"
 
     rivals = {"all clean candidates": proof.all_candidates, "as configured": proof.configured}
     lines = [line("selected", proof.selected)]
     for name, rival in rivals.items():
-        lines.append(f"{line(name, rival.score)}; selected gains {_interval(rival.difference)}")
+        lines.append(
+            f"{line(name, rival.score)}; selected minus this: {interval(rival.difference)}"
+        )
     if all(each == selected for each in proof.lists):
         again = "the same list"
     else:
         always = set(selected).intersection(*proof.lists)
         sizes = sorted({len(each) for each in proof.lists})
         span = f"{sizes[0]} to " * (len(sizes) > 1) + counted(sizes[-1], "feature")
-        again = f"{span}, which always included {len(always)} of the {len(selected)} selected"
+        again = f"{span}; {len(always)} of the {len(selected)} selected were always among them"
     lines.append(
         f"Scored on {proof.folds} in the training rows, by the {proof.selected.model}. "
         f"Without the rows it is scored on, the method chose {again}."
     )
     rows = counted(proof.rows, "row")
     return {f"{proof.label} on {rows} that the selection did not see, with 95% intervals": lines}
-
-
-def _interval(value: Estimate | Score) -> str:
-    return f"{score(value.mean)} ({score(value.low)} to {score(value.high)})"

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from featlint.core.findings import Estimate
+from featlint.core.result import Score
 from featlint.evidence.study import Study
 
-DOUBT = 0.1  # a list is too short if its loss is higher at this p-value,
-SLACK = 0.005  # and by this share
+# A list is too short if its loss is higher at this p-value, and by this share. The test is
+# lenient, because a lost column costs more than a spare one.
+DOUBT, SLACK = 0.35, 0.005
 
 
 @dataclass(frozen=True)
@@ -52,13 +57,27 @@ def by_score(
 
 def fewest(study: Study, start: list[int], ranked: Sequence[int], whole: list[int]) -> list[int]:
     """The first of `ranked` that `start` needs in order to score as well as `whole`."""
+
+    def trails(count: int, other: list[int]) -> bool:
+        gain = study.reference.gain([*start, *ranked[:count]], other)
+        return gain.loss.p < DOUBT and gain.share >= SLACK
+
     count = 0
     while count < len(ranked):
-        gain = study.reference.gain([*start, *ranked[:count]], whole)
-        if gain.loss.p > DOUBT or gain.share < SLACK:
+        longer = max(2 * count, 1, len(start) // 4)  # so that refits grow with the logarithm
+        # The ranking has seen these rows, which flatters a short list against the whole.
+        if not trails(count, whole) and not (count and trails(count, [*start, *ranked[:longer]])):
             break
-        count = max(2 * count, 1, len(start) // 4)  # so that refits grow with the logarithm
+        count = longer
     return list(ranked[:count])
+
+
+def interval(value: Estimate | Score) -> str:
+    """Three decimals, or more if those would all be zeros."""
+    ends = np.nan_to_num([value.mean, value.low, value.high])
+    size = np.abs(ends).max() or 1
+    digits = 0 if size >= 1000 else max(3, -int(np.floor(np.log10(size))))
+    return f"{value.mean:z,.{digits}f} ({value.low:z,.{digits}f} to {value.high:z,.{digits}f})"
 
 
 def interacting(request: Request, j: int) -> str:

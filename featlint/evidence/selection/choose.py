@@ -48,9 +48,10 @@ def _set_aside(evidence: Evidence) -> dict[str, Reason]:
     for quirk in evidence.quirks:
         cause = "identifier" if quirk.kind == "identifier" else "constant"
         found[quirk.feature] = Reason(False, cause, QUIRKS[quirk.kind])
-    for leak in evidence.leaks:
+    for leak in sorted(evidence.leaks, key=lambda leak: -len(leak.features)):
         for name in evidence.aside.intersection(leak.features if leak.certain else ()):
-            found[name] = Reason(False, "leak", f"Likely leak: {leak.summary}")
+            cause = "leak" if len(leak.features) == 1 else "joint-leak"
+            found[name] = Reason(False, cause, f"Likely leak: {leak.summary}")
     barred = evidence.config.settings.unavailable
     return found | {name: UNAVAILABLE for name in evidence.columns if matches(name, barred)}
 
@@ -66,23 +67,31 @@ def among(evidence: Evidence, pool: list[int], method: str) -> Choice:
         if a in columns and b in columns:
             exempt |= {a: b, b: a}
     choice |= selection.run(method, Request(study, columns, exempt=exempt))
+    if method != "workflow":
+        return choice | _refitted(evidence, families, choice)
+    choice = workflow.restore(study, choice)
+    tried = choice | _refitted(evidence, families, choice)
+    return tried if kept(tried) == kept(choice) else workflow.restore(study, tried)
 
+
+def _refitted(evidence: Evidence, families: list[Family], choice: Choice) -> Choice:
+    """New verdicts on the families that are in the list, from refits with and without twins."""
+    study, found = evidence.study, Choice()
     names = set(study.named(kept(choice)))
     families = [family for family in families if names.issuperset(family.keep)]
     whole = list(names.union(*(family.members for family in families)))
     trials = twins.trials(study, study.reference, whole, families)
     for family, trial in zip(families, trials, strict=True):
+        best = family.keep[0]
         if trial.needed:
-            text = "It is a twin of `{}`, but a refit without it scores worse."
-            needed = Reason(True, "twin", text.format(family.keep[0]))
-            choice |= dict.fromkeys(study.places(family.drop), needed)
-        elif trial.keep != family.keep:
-            text = f"It stands in for its twin `{family.keep[0]}`, and does better in a refit."
-            choice |= dict.fromkeys(study.places(trial.keep), Reason(True, "twin", text))
-            choice |= _spare(evidence, Family(family.members, trial.keep, family.pairs))
-    # The method has not seen the spare twins, and the gap between two can be the signal.
-    unseen = method == "workflow" and len(columns) < len(pool)
-    return workflow.restore(study, choice) if unseen else choice
+            text = f"It is a twin of `{best}`, but a refit without it scores worse."
+            found |= dict.fromkeys(study.places(family.drop), Reason(True, "twin", text))
+        elif trial.gain:
+            text = f"It stands in for its twin `{best}`, and does better in a refit."
+            swapped = study.places(set(trial.keep) - set(family.keep))
+            found |= dict.fromkeys(swapped, Reason(True, "twin", text))
+            found |= _spare(evidence, Family(family.members, trial.keep, family.pairs))
+    return found
 
 
 def _spare(evidence: Evidence, family: Family) -> Choice:

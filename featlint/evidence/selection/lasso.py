@@ -13,7 +13,7 @@ from sklearn.linear_model import lasso_path
 from featlint.core.text import score
 from featlint.data.dataset import Array
 from featlint.evidence.bins import Binned
-from featlint.evidence.selection.choice import Choice, Request, by_score
+from featlint.evidence.selection.choice import SLACK, Choice, Request, by_score
 from featlint.evidence.stats import average, measured, standardised
 from featlint.evidence.study import Study
 
@@ -68,6 +68,6 @@ def _sparsest(study: Study, x: Array, y: Array, penalties: Array) -> int:
         predicted = (x[held] - x[rows].mean(axis=0)) @ _path(x[rows], y[rows], penalties)
         errors = (y[held] - y[rows].mean(axis=0)).T[:, :, None] - predicted
         losses[folds.fold == k] = np.square(errors).sum(axis=0)
-    excess = losses.T - losses[:, np.argmin(folds.weight @ losses)]
-    close = [measured(*average(each, folds.weight), folds.units).p > 0.1 for each in excess]
-    return close.index(True)
+    best = losses[:, np.argmin(folds.weight @ losses)]
+    excess = [measured(*average(each - best, folds.weight), folds.units) for each in losses.T]
+    return [each.p > 0.1 or each.mean < SLACK * folds.weight @ best for each in excess].index(True)

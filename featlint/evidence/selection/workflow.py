@@ -2,15 +2,22 @@
 
 import numpy as np
 
-from featlint.core.text import score
 from featlint.evidence import importance, lost
 from featlint.evidence.importance import Importance
-from featlint.evidence.selection.choice import Choice, Reason, Request, fewest, interacting, kept
+from featlint.evidence.selection.choice import (
+    Choice,
+    Reason,
+    Request,
+    fewest,
+    interacting,
+    interval,
+    kept,
+)
 from featlint.evidence.stats import discoveries
 from featlint.evidence.study import Study
 
 SCREEN = 0.2  # the p-value of mutual information up to which a column goes on
-RATE = 0.1  # the false discovery rate of permutation importance
+RATE = 0.05  # the false discovery rate of permutation importance
 STEADY = 0.6  # the share of folds in which shuffling must hurt
 ANY_SIGNAL = 0.005
 ROUNDS = 3  # of restoring
@@ -37,13 +44,13 @@ def select(request: Request) -> Choice:
     rest = [j for j in screened if not choice[j].kept]
     rest.sort(key=lambda j: (-max(found[j].loss.mean, 0), seen[j].p))
     for j in fewest(study, kept(choice), rest, columns):
-        text = "Weak on its own, but among the best of those that the list needs to keep its score."
+        text = "Shuffling it alone proves little, but it is among the best of those a refit needs."
         choice[j] = Reason(True, "ablation", text)
-    return restore(study, choice)
+    return choice
 
 
 def restore(study: Study, choice: Choice) -> Choice:
-    """Put back whatever `check` would report as lost signal."""
+    """The end of step 8: put back whatever `check` would report as lost, spare twins included."""
     choice = dict(choice)
     for _ in range(ROUNDS):
         cut = sorted(j for j, reason in choice.items() if not reason.kept)
@@ -65,16 +72,13 @@ def _has_signal(request: Request) -> bool:
 
 
 def _judged(request: Request, found: Importance, passed: bool) -> Reason:
-    (j,), cost = found.columns, found.score
+    (j,) = found.columns
     if not found.profiles:
         return Reason(False, "weak", "Beside the other columns, the model makes no use of it.")
     hurts = found.profiles[0].mean > 0
-    text = (
-        f"Shuffling it costs {score(cost.mean)} {request.study.metric.label} "
-        f"({score(cost.low)} to {score(cost.high)})"
-    )
+    text = f"Shuffling it lowers {request.study.metric.label} by {interval(found.score)}"
     if not passed:
-        return Reason(False, "weak", f"{text}, which chance can explain.")
+        return Reason(False, "weak", f"{text}, too little to tell from chance.")
     folds = f"{hurts.sum()} of {len(hurts)} folds"
     if hurts.mean() < STEADY:
         return Reason(False, "unstable", f"{text}, but it helps in only {folds}.")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -41,6 +41,12 @@ class Runner:
     ) -> list[Answer]:
         """Like `each`, but a cluster may take it, so all that goes in or out must pickle."""
         return self.each(lambda item: work(shared, item), items, at_once)
+
+    def alone(self) -> AbstractContextManager[object]:
+        """Keeps BLAS from starting threads of its own. Sums also keep one order."""
+        from threadpoolctl import threadpool_limits
+
+        return threadpool_limits(1, "blas")
 
     def close(self) -> None:
         """Let go of whatever other machines hold for this run."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -78,7 +78,7 @@ def judge(
     result = Result(verdict="pass", fail_on=options.fail_on)
     old, settings = excuses.baseline(config), registry.configured(config)
     rules = sorted(registry.rules().values(), key=lambda rule: ORDER.index(rule.needs))
-    with _one_core_each(audit):
+    with audit.live.runner.alone() if audit.live else nullcontext():
         for done, rule in enumerate(rules):
             if options.progress:
                 options.progress(rule.name, done, len(rules) + 1)
@@ -99,15 +99,6 @@ def judge(
     elif any(finding.severity in counted for finding in result.findings):
         result.verdict = "fail"
     return result
-
-
-def _one_core_each(audit: Audit) -> AbstractContextManager[object]:
-    """Work is spread over threads, so BLAS must not start its own. Sums also keep one order."""
-    if audit.live is None:
-        return nullcontext()
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1, "blas")
 
 
 def _run(

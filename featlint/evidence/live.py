@@ -134,6 +134,10 @@ class Evidence(Facts):
         return self._strengths[name]
 
     def verdicts(self) -> Verdicts:
+        with self.runner.alone():
+            return self._verdicts()
+
+    def _verdicts(self) -> Verdicts:
         settings, pairs = self.config.settings, self.pairs(RECORDED_FROM)
         chosen = not settings.features and self.used != candidates(self.columns, settings)
         return Verdicts(

@@ -21,9 +21,7 @@ GROUPS, MOST_KEYS = 20, 8
 
 def find(study: Study, columns: Sequence[int]) -> list[Leak]:
     known = study.columns
-    numbers = [
-        j for j in columns if known[j].column.kind == "number" and known[j].distinct >= GROUPS
-    ]
+    numbers = [j for j in columns if known[j].column.kind == "number" and known[j].distinct > 3]
     keys = _keys(study)
     found = {}
     for j in numbers:
@@ -83,7 +81,7 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)
         p = special.fdtr(freedom, len(x) - len(sizes), ratio)
         in_target_units = abs(x.mean() - y.mean()) < 0.2 * y.std() and x.std() < 1.1 * y.std()
-        if (ratio < 0.6 and p < 1e-6) if in_target_units else (ratio < 0.35 and p < 1e-9):
+        if (ratio < 0.6 and p < 1e-4) if in_target_units else (ratio < 0.35 and p < 1e-9):
             summary = (
                 f"`{column.name}` is a target encoding that saw its own rows: it follows the mean "
                 f"of `{study.target.name}` in {len(sizes):,} groups with only {percent(ratio)} "

@@ -11,6 +11,8 @@ from featlint.data.dataset import Array
 from featlint.evidence.bins import FEW
 
 Shape = Literal["missing", "present", "levels", "unusual", "stretch"]
+# The most exceptions, and how many times lower than expected their odds must then be.
+PURITY = ((0.03, 20), (0.05, 60), (0.1, 300))
 STEP = 7.0  # how much likelier, in nats, a step must be than a smooth rise
 NEIGHBOURS = 60  # the step is judged on the nearest rows outside that hold this many exceptions
 
@@ -30,7 +32,7 @@ def pure(rows: float, misses: float, expected: float) -> bool:
     """Whether exceptions are rare, and far rarer than the `expected` share."""
     rate = misses / max(rows, 1)
     odds, usual = rate * (1 - expected), expected * (1 - rate)
-    return (rate <= 0.03 and 20 * odds <= usual) or (rate <= 0.1 and 300 * odds <= usual)
+    return any(rate <= most and ratio * odds <= usual for most, ratio in PURITY)
 
 
 def surprise(rows: float, misses: float, expected: float) -> float:

@@ -1,0 +1,140 @@
+"""Each mechanism is found, and each honest look-alike is left alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import Table, lint, named, only
+
+RULE = "likely-leak"
+
+
+def group_mean(y, key):
+    return pd.Series(y).groupby(key).transform("mean").to_numpy()
+
+
+# From a table and its binary target: the leaking columns.
+OF_A_CLASS = {
+    "copy/relabelled": lambda t, y: {"a": np.where(y, "gone", "here")},
+    "threshold/days": lambda t, y: {"a": np.where(y, 30, 0) + t.rng.uniform(0, 30, t.rows)},
+    "region/filled": lambda t, y: {"a": np.where(y & t.chance(0.4), t.normal(), np.nan)},
+    "region/missing": lambda t, y: {"a": np.where(y & t.chance(0.4), np.nan, t.normal())},
+    "region/code": lambda t, y: {"a": np.where(y & t.chance(0.4), -1, t.rng.gamma(2, 9, t.rows))},
+    "region/inner zero": lambda t, y: {"a": np.where(y & t.chance(0.4), 0, t.normal())},
+    "region/level": lambda t, y: {
+        "a": np.where(y & t.chance(0.3), "shut", t.frame["colour"][::-1])
+    },
+    "region/together": lambda t, y: {"a": (a := y * t.chance(0.7)), "b": a * np.exp(t.normal())},
+    "comparison/paid": lambda t, y: {"a": (a := np.exp(t.normal())), "b": a * (1 - y * 0.05)},
+    "combination/late": lambda t, y: {
+        "a": (a := t.rng.uniform(0, 900, t.rows)),
+        "b": a + 5 + 10 * y + t.rng.uniform(0, 10, t.rows),
+    },
+    "identifier/number": lambda t, y: {"a": np.argsort(np.argsort(y + t.normal(0.6)))},
+    "identifier/text": lambda t, y: {
+        "a": [f"scan_{i:05}.png" for i in np.argsort(np.argsort(y + t.normal(0.6)))]
+    },
+    "encoding/shop": lambda t, y: {"a": group_mean(y, t.rng.integers(200, size=t.rows))},
+}
+OF_A_NUMBER = {
+    "copy/log": lambda t, y: {"a": np.log(y)},
+    "copy/distance": lambda t, y: {"a": np.abs(y - np.median(y))},
+    "copy/pasted": lambda t, y: {"a": np.where(t.chance(0.3), y, t.rng.permutation(y))},
+    "bands/tier": lambda t, y: {"a": np.array(["low", "mid", "top"])[np.digitize(y, [80, 130])]},
+    "formula/sum": lambda t, y: {"a": (a := (y * t.rng.random(t.rows)).round(2)), "b": y - a},
+    "formula/ratio": lambda t, y: {
+        "a": (a := t.rng.integers(2, 60, t.rows)),
+        "b": (y / a).round(2),
+    },
+    "formula/in part": lambda t, y: {
+        "a": (a := t.rng.uniform(0, 5000, t.rows).round(2)),
+        "b": a + np.where(t.chance(0.4), y, t.rng.permutation(y)),
+    },
+    "encoding/street": lambda t, y: {"a": group_mean(y, t.rng.integers(200, size=t.rows))},
+}
+
+
+@pytest.mark.parametrize("name", [*OF_A_CLASS, *OF_A_NUMBER])
+def test_a_leak_is_named_with_its_mechanism(name):
+    table = Table()
+    y = table.event() if name in OF_A_CLASS else (100 * np.exp(table.amount() / 4)).round(2)
+    columns = (OF_A_CLASS | OF_A_NUMBER)[name](table, y)
+    finding = only(table.case(y, columns), RULE)
+    assert set(finding.features) == set(columns)
+    assert finding.evidence["mechanism"] == name.partition("/")[0]
+    assert finding.charts
+    assert finding.cost
+
+
+def test_a_leave_one_out_encoding_is_a_leak():
+    table = Table()
+    y, shop = table.amount(), table.rng.integers(100, size=table.rows)
+    size = np.bincount(shop)[shop]
+    columns = {"shop": shop.astype(str), "a": (group_mean(y, shop) * size - y) / (size - 1)}
+    assert named(table.case(y, columns), RULE) == [{"a"}]
+
+
+def test_one_class_of_many_and_a_rare_class():
+    table = Table(3000)
+    y = np.digitize(table.amount(), [-1, 0, 1])
+    flag = (y == 2) & table.chance(0.3)
+    assert named(table.case(np.array(list("wxyz"))[y], {"a": flag}), RULE) == [{"a"}]
+    y = table.event(-3.8)
+    assert named(table.case(y, {"a": y * table.chance(0.5)}), RULE) == [{"a"}]
+
+
+# From a table: an honest column and its effect.
+HONEST = {
+    "steep": lambda t: (x := t.normal(), 5 * x),
+    "long tail": lambda t: (x := np.exp(t.normal()), 2 * x - 3),
+    "strong flag": lambda t: (x := t.chance(0.3), 3 * x - 1),
+    "count": lambda t: (x := t.rng.poisson(2, t.rows), 1.5 * x - 3),
+    "telling gaps": lambda t: (x := np.where(t.chance(0.3), np.nan, 1), 2 * np.isnan(x)),
+    "zero for most": lambda t: (x := t.chance(0.3) * np.exp(t.normal()), 2.5 * np.log1p(3 * x)),
+    "known group rate": lambda t: (x := t.normal()[t.rng.integers(150, size=t.rows)], x),
+}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_column_is_not_accused(name, seed):
+    table = Table(2500, seed)
+    column, effect = HONEST[name](table)
+    assert named(table.case(table.event(effect), {"a": column}), RULE) == []
+
+
+def test_yesterdays_value_is_a_question_and_no_leak():
+    table = Table()
+    price = 500 + np.cumsum(table.rng.normal(0.3, 1, table.rows + 1))
+    findings = lint(table.case(price[1:], {"a": price[:-1]}), RULE, "dominant-feature").findings
+    assert [(f.rule, f.features) for f in findings] == [("dominant-feature", ["a"])]
+
+
+def test_a_dominant_feature_is_asked_about_and_an_ordinary_one_is_not():
+    table = Table()
+    x = table.normal()
+    assert named(table.case(table.event(4 * x), {"a": x}), "dominant-feature") == [{"a"}]
+    assert named(table.case(table.event(x), {"a": x}), "dominant-feature") == []
+
+
+def test_a_leak_does_not_make_the_drivers_look_useless():
+    table = Table()
+    y = table.event()
+    assert named(table.case(y, {"a": y}), "no-signal") == [{"idle", "colour"}]
+
+
+def test_half_of_a_joint_leak_is_no_leak_and_its_partner_is_not_offered_back():
+    table = Table()
+    y = table.event()
+    case = table.case(y, OF_A_CLASS["comparison/paid"](table, y), features=[*table.frame, "a"])
+    result = lint(case)
+    assert result.passed
+    assert "b" not in result.recommended
+
+
+def test_a_rare_value_is_never_shown():
+    table = Table()
+    y = table.event()
+    notes = np.where(y & table.chance(0.3), [f"secret {i}" for i in range(table.rows)], "none")
+    finding = only(table.case(y, {"a": notes}), RULE)
+    assert finding.features == ["a"]
+    assert "secret" not in repr(finding)

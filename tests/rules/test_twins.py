@@ -1,0 +1,83 @@
+"""Features that repeat each other."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import Table, lint, named, only
+
+RULE = "redundant-pair"
+TWINS = {
+    "negative": ("age", lambda t: -t.frame["age"] + t.normal(3)),
+    "monotone": ("age", lambda t: np.exp(t.frame["age"] / 3 + t.normal(0.8))),
+    "bands": ("age", lambda t: pd.qcut(t.frame["age"], 4, labels=list("wzxy")).astype(str)),
+    "with gaps": ("age", lambda t: t.frame["age"].where(t.chance(0.6))),
+    "relabelled": ("plan", lambda t: t.frame["plan"].str.upper().where(t.chance(0.8)) + "!"),
+}
+
+
+@pytest.mark.parametrize("kind", TWINS)
+def test_twins_of_every_type_are_found_and_the_better_is_kept(kind):
+    table = Table(2500)
+    original, make = TWINS[kind]
+    finding = only(table.case(table.amount(), {"a": make(table)}), RULE)
+    assert set(finding.features) == {original, "a"}
+    assert (finding.evidence["keep"], finding.remove) == (original, ["a"])
+
+
+def test_look_alikes_are_not_twins():
+    table = Table(2500)
+    few, most = table.chance(0.01), table.chance(0.7)
+    columns = {"related": table.frame["age"] + table.normal(7)}
+    for i in range(2):
+        columns[f"outlier{i}"] = np.where(few, 1e6, table.normal())
+        columns[f"coded{i}"] = np.where(most, -999, table.normal())
+    columns |= {f"rare{i}": np.where(table.chance(0.04), table.normal(), np.nan) for i in range(15)}
+    assert named(table.case(table.amount(), columns), RULE) == []
+
+
+def test_a_pair_whose_difference_is_the_signal_is_kept_whole():
+    table = Table(3000)
+    level, gap = table.normal(), table.normal()
+    finding = only(table.case(table.amount(2 * gap), {"a": level, "b": level + 0.4 * gap}), RULE)
+    assert finding.remove == []
+    assert finding.advice.startswith("Keep them all")
+
+
+def test_spokes_of_a_hub_are_not_dropped_for_each_other():
+    table = Table(3000)
+    hub = table.normal()
+    spokes = {name: hub + table.normal(0.42) for name in "ab"}
+    finding = only(table.case(table.amount(spokes["a"]), {"hub": hub, **spokes}), RULE)
+    assert (set(finding.features), finding.remove) == ({"hub", "a", "b"}, ["hub"])
+
+
+def test_each_threshold_shows_what_it_would_remove():
+    table = Table()
+    age = table.frame["age"]
+    columns = {"close": age + table.normal(2), "loose": age + table.normal(9)}
+    cuts = lint(table.case(table.amount(), columns), RULE).twin_cuts
+    assert [(cut.threshold, len(cut.removed)) for cut in cuts] == [
+        (0.9, 1),
+        (0.8, 1),
+        (0.7, 2),
+        (0.6, 2),
+    ]
+
+
+def test_credit_is_split_only_between_twins_that_matter():
+    table = Table()
+    columns = {"months": 12 * table.frame["age"], "spare": -table.frame["idle"]}
+    finding = only(table.case(table.amount(), columns), "split-credit")
+    assert set(finding.features) == {"age", "months"}
+    weakest = min(each["mean"] for each in finding.evidence["alone"].values())
+    assert weakest < finding.evidence["together"]["low"] / 2
+
+
+def test_a_sum_is_a_dependency_and_a_good_fit_is_not():
+    table = Table()
+    total = table.frame["age"] + 5 * table.frame["visits"]
+    finding = only(table.case(table.amount(), {"a": total}), "linear-dependency")
+    assert finding.evidence["weights"] == pytest.approx({"age": 1, "visits": 5})
+    assert (
+        named(table.case(table.amount(), {"a": total + table.normal()}), "linear-dependency") == []
+    )

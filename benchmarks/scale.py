@@ -3,7 +3,7 @@
 Each figure is a ratio between whole processes in one run, with every rule on and the HTML report
 written. A figure counts only if what was planted is found. Exit 1 means a miss.
 
-`tall` writes 4 GB under TMPDIR. Linux and macOS only.
+`tall` writes 4 GB under TMPDIR, and its plain read needs 6 GB of memory. Linux and macOS only.
 """
 
 import json
@@ -19,7 +19,7 @@ from pathlib import Path
 
 GB = 1e9
 REPEATS = 5  # of a short run; the quickest counts
-READ = "import sys, pyarrow.parquet as pq\nfor name in sys.argv[1:]: pq.read_table(name)"
+READ = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1:])"
 
 
 @dataclass(frozen=True)
@@ -105,21 +105,18 @@ def rerun() -> bool:
 
 def edit() -> bool:
     write(1, 20_000, 40, 1500)
-    every = [f"x{j}" for j in range(37)] + ["twin", "region", "flag"]
-    met = []
-    for word, before, after in (("removed", every, every[:-4] + every[-3:]),
-                                ("added", every[:-4] + every[-3:], every)):  # fmt: skip
+    every = ["twin", "region", "flag", *(f"x{j}" for j in range(37))]
+    return all([edited("removed", every, every[:-1]), edited("added", every[:-1], every)])
 
-        def edited(before: list[str] = before, after: list[str] = after) -> Run:
-            os.environ["FEATLINT_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
-            check(features=before)
-            return check(features=after)
 
-        cold = quickest(lambda after=after: check("--no-cache", features=after))
-        warm = quickest(edited)
-        text = f"one feature {word}, {warm:.2f} s over a cold {cold:.2f} s"
-        met.append(verdict(text, warm / cold, 0.5))
-    return all(met)
+def edited(word: str, before: list[str], after: list[str]) -> bool:
+    def second() -> Run:
+        os.environ["FEATLINT_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
+        check(features=before)
+        return check(features=after)
+
+    cold, warm = quickest(lambda: check("--no-cache", features=after)), quickest(second)
+    return verdict(f"one feature {word}, {warm:.2f} s over a cold {cold:.2f} s", warm / cold, 0.5)
 
 
 def pdf() -> bool:

@@ -84,6 +84,7 @@ def folder() -> Path | None:
 def _tracked(path: Path) -> bool:
     # A hook is told where the repository is, in terms that do not hold from another folder.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # In a CI container the checkout often has another owner, and git would then say nothing.
     command = ["git", "-c", "safe.directory=*", "-c", "core.fsmonitor=false", "ls-files"]
     try:
         return bool(subprocess.run(command, cwd=path, env=variables, capture_output=True).stdout)

@@ -95,7 +95,7 @@ def _runs_user_code(config: Config, options: RunOptions) -> bool:
 
 def _key(config: Config, options: RunOptions) -> bytes:
     settings = config.settings
-    texts = filter(None, (settings.baseline, settings.model and settings.model.path))
+    texts = filter(None, (settings.baseline, settings.model.path if settings.model else None))
     named = {text: paths.resolve(config, text) for text in texts}
     if settings.code:
         from featlint.code import scan

@@ -3,7 +3,7 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import featlint.rules
 from featlint.config.load import section
@@ -43,7 +43,8 @@ def require(name: str, location: Location | None = None) -> None:
 
 def configured(config: Config) -> dict[str, tuple[Level | None, Any]]:
     """Each rule's severity, if the config sets one or turns it off, and its checked options."""
-    settings, found = config.settings, {}
+    settings, level = config.settings, cast(Any, Level)
+    found: dict[str, tuple[Level | None, Any]] = {}
     for name in settings.rules:
         require(name, config.where("rules", name))
     for at, waiver in enumerate(settings.waivers):
@@ -52,7 +53,7 @@ def configured(config: Config) -> dict[str, tuple[Level | None, Any]]:
         values = dict(settings.rules.get(name, {}))
         key = ("rules", name, "severity")
         severity = (
-            section(config, key, values.pop("severity"), Level) if "severity" in values else None
+            section(config, key, values.pop("severity"), level) if "severity" in values else None
         )
         found[name] = severity, section(config, key[:2], values, rule.options)
     return found

@@ -125,7 +125,7 @@ def _run(
         result.skipped.append(skipped)
     ended = "found" if found else skipped.status if skipped else "passed"
     severity = rule.severity if level in (None, "off") else level
-    result.rules.append(RuleOutcome(rule.name, ended, severity, rule.summary, rule.why))  # type: ignore[arg-type]
+    result.rules.append(RuleOutcome(rule.name, ended, severity, rule.summary, rule.why))
 
 
 def _completed(finding: Finding, rule: Rule, level: Any, config: Config) -> Finding:

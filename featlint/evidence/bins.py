@@ -6,7 +6,7 @@ The last bin holds the gaps.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -124,10 +124,7 @@ def binned(column: Column, values: Array, *, cut_at_zero: bool = False) -> Binne
         cuts = ordered[np.diff(ordered, prepend=-np.inf) > 0]
         distinct = len(cuts)
         if distinct > QUANTILES:
-            last = len(ordered) - 1
-            ends = np.geomspace(1, max(last / 64, 1), 16).astype(int)  # leaks hide in tails
-            even = np.linspace(0, last, QUANTILES).round().astype(int)
-            cuts = np.unique(ordered[np.concatenate([even, ends, last - ends])])
+            cuts = np.unique(ordered[_cut_ranks(len(ordered) - 1)])
         if cut_at_zero or not distinct:
             cuts = np.union1d(cuts, [0.0])
         scale = Scale(cuts, 2 * len(cuts) + 2)
@@ -135,6 +132,13 @@ def binned(column: Column, values: Array, *, cut_at_zero: bool = False) -> Binne
     counts = np.bincount(codes, minlength=scale.size)
     distinct = int(np.count_nonzero(counts[:-1])) if distinct is None else distinct
     return Binned(column, values, scale, codes, counts, distinct)
+
+
+@lru_cache(64)
+def _cut_ranks(last: int) -> Array:
+    ends = np.geomspace(1, max(last / 64, 1), 16).astype(int)  # leaks hide in tails
+    even = np.linspace(0, last, QUANTILES).round().astype(int)
+    return np.concatenate([even, ends, last - ends])
 
 
 def tally(

@@ -192,7 +192,7 @@ class Evidence(Facts):
         study, test = self.study, self.dataset.test
         if len(test) < 2 or test.y.min() == test.y.max():
             raise TooLittleData("the test rows are too few, or their target does not vary")
-        model, name = self.learner and self.learner.trained, "fitted model"
+        model, name = self.learner.trained if self.learner else None, "fitted model"
         if model is None:
             model = self.fits.fitter(self.places(self.used), np.arange(len(study.rows)))
             name = self.fits.name

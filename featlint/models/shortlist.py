@@ -54,6 +54,6 @@ def _strength(codes: Array, residuals: Array) -> Array:
             for i in range(len(column)):
                 sums[column[i]] += residual[i]
             explained += (sums**2 / np.maximum(counts, 1)).sum() / variances[k]
-        freedom = max(np.count_nonzero(counts) - 1, 1) * len(residuals)
+        freedom = max(int((counts > 0).sum()) - 1, 1) * len(residuals)
         scores[j] = (explained - freedom) / np.sqrt(2 * freedom)
     return scores

@@ -3,6 +3,7 @@
 python run.py demo [FOLDER]    the reference experiment and its reports
 python run.py test [ARGUMENT]  the tests; arguments go to pytest
 python run.py lint             ruff, mypy and the layers
+python run.py docs             rewrites docs/rules.md and the JSON Schema from the rules
 """
 
 import os
@@ -14,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-EXTRAS = {"demo": "", "test": "[test]", "lint": "[lint]"}
+EXTRAS = {"demo": "", "test": "[test]", "lint": "[lint]", "docs": ""}
 
 
 def call(program: str, *arguments: str, folder: Path = ROOT) -> None:
@@ -45,6 +46,8 @@ def main(task: str = "", *arguments: str) -> None:
     install(task)
     if task == "demo":
         call("featlint", "demo", *arguments, folder=Path.cwd())
+    elif task == "docs":
+        call("python", "docs/generate.py")
     elif task == "test":
         call("python", "-m", "pytest", "--numprocesses", "2", *arguments)
     else:

@@ -66,7 +66,8 @@ class Facts(ABC):
         """The columns to judge importance without, and never to advise restoring."""
         settings = self.config.settings
         waivers = [w for w in settings.waivers if w.rule == "likely-leak"]
-        accepted = {name for w in waivers if w.expires >= date.today() for name in w.features}
+        current = [waiver for waiver in waivers if waiver.expires >= date.today()]
+        accepted = {name for waiver in current for name in waiver.features or self.used}
         found = {name for name in self.columns if matches(name, settings.unavailable)}
         for leak in self.leaks:
             if leak.certain and not accepted.issuperset(leak.features):

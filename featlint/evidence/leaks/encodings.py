@@ -72,7 +72,7 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
             special.expit(-value),
         ]
         design, root = np.column_stack(terms), np.sqrt(sizes)
-        fitted = design @ np.linalg.lstsq(design * root[:, None], mean * root)[0]
+        fitted = design @ np.linalg.lstsq(design * root[:, None], mean * root, rcond=None)[0]
         if study.target.classes:  # a group that is sure to hold one class has no noise to follow
             noise = min(noise, 2 * float(np.mean(np.clip(fitted * (1 - fitted), 0, 1))))
         if noise <= 0.05 * y.var():

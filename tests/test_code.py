@@ -138,6 +138,48 @@ CASES = {
     "a split that is never scored": f"""
         {SPLIT}
         model.fit(X_train, y_train).score(X_train, y_train)  # !holdout""",
+    "methods of a class": """
+        class Job:
+            def __init__(self, table, settings):
+                self.table, self.settings = table, settings
+            def choose(self):
+                target_column = self.settings.get("predict")
+                r = self.table.corr()[target_column]
+                self.names = r[r > 0.2].index  # !filter !early
+            def run(self):
+                self.choose()
+                train_test_split(self.table[self.names], y)
+        Job(df, {}).run()""",
+    "encoder of named columns": """
+        coded = TargetEncoder(cols=["city"]).fit_transform(X, y)  # !early
+        cross_val_score(model, coded[["city", "age"]], y)
+        unused = TargetEncoder(cols=["city"]).fit_transform(X, y)
+        cross_val_score(model, unused[["age"]], y)""",
+    "quiet: rows that only look alike": f"""
+        from sklearn import preprocessing
+        {SPLIT}
+        for_each = lambda a, b: permutation_importance(Ridge().fit(a, y), b, y)
+        for_each(preprocessing.scale(X_train), preprocessing.scale(X_test))
+        for_each(tidy.normalize(X_train), tidy.normalize(X_test))
+        for_each(weights * X_train, weights * X_test)
+        for_each(X_train.transform(np.log), X_test.transform(np.log))
+        for_each(X.merge(early), X.merge(late))
+        for_each(X.loc[["2019"]], X.loc[["2020"]])""",
+    "quiet: a ranking shown in other ways": """
+        top = df.corr()["price"].nlargest(5)
+        st.write(top.index)
+        top.to_csv("top.csv")
+        json.dump(top.to_dict(), report)
+        shown = df[top.index]
+        shown = df[top.index]
+        shown = shown.dropna()
+        shown.fillna(0, inplace=True)
+        sns.pairplot(shown)""",
+    "quiet: pipeline in hand-made folds, then saved": """
+        pipe = make_pipeline(SelectKBest(), model)
+        for train, test in KFold().split(X):
+            pipe.fit(X.iloc[train], y.iloc[train]).score(X.iloc[test], y.iloc[test])
+        joblib.dump(pipe.fit(X, y), "model.joblib")""",
     "quiet: cross-validated pipeline": """
         pipe = Pipeline([("pick", SelectKBest(f_regression)), ("model", model)])
         cross_val_score(pipe, X, y)

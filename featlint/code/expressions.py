@@ -4,16 +4,17 @@ import ast
 import builtins
 from collections import ChainMap
 
-from featlint.code import calls, tables
+from featlint.code import calls, indexing, tables
+from featlint.code.call import Call
 from featlint.code.ledger import Ledger
 from featlint.code.values import (
     SOME_COLUMN,
-    TARGET_VARIABLE,
     Kind,
     Lesson,
     Place,
     Side,
     Value,
+    by_name,
     collection,
     either,
     lessons_of,
@@ -21,8 +22,8 @@ from featlint.code.values import (
 )
 from featlint.core.findings import Location
 
+MOST_CALLS = 2000  # of the file's own functions
 PLUMBING = ("numpy", "pandas", "polars", "copy", "json", "heapq", "builtins", "statsmodels")
-VIEWS = ("values", "loc", "iloc", "at", "iat", "T")
 ORDERINGS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
@@ -34,7 +35,16 @@ class Expressions:
         self.scope: ChainMap[str, Value] = ChainMap()
         self.place = Place(Location("", 0))
         self.guard: frozenset[Lesson] = frozenset()  # the cuts that decide whether this line runs
+        self.stack: list[ast.AST] = []  # the functions being read
+        self.calls = 0
         self.refits: list[Value] = []  # models that were fitted again, on other rows
+
+    def may_enter(self, function: ast.AST) -> bool:
+        """Recursion is not followed, and nor is any call once too many have been."""
+        self.calls += 1
+        if self.calls > MOST_CALLS:
+            self.ledger.held_out = True
+        return self.calls <= MOST_CALLS and function not in self.stack
 
     def value(self, node: ast.AST | None) -> Value:
         match node:
@@ -46,12 +56,14 @@ class Expressions:
             case ast.Name(id=name):
                 if name not in self.scope:
                     prefix = "builtins." if hasattr(builtins, name) else ""
-                    self.scope.maps[-1][name] = self.named(name, Value(name=prefix + name))
+                    self.scope.maps[-1][name] = by_name(
+                        name, Value(name=prefix + name), self.target
+                    )
                 return self.scope[name]
             case ast.Attribute():
-                return self._attribute(self.value(node.value), node.attr)
+                return indexing.attribute(self, self.value(node.value), node.attr)
             case ast.Subscript():
-                return self._subscript(node)
+                return indexing.subscript(self, node)
             case ast.Call():
                 return self._call(node)
             case ast.List() | ast.Tuple() | ast.Set():
@@ -72,7 +84,7 @@ class Expressions:
             case ast.Compare(left=left, ops=[operator], comparators=[right]):
                 return self._compare(self.value(left), operator, self.value(right))
             case ast.BinOp():
-                return self.combine(self.value(node.left), self.value(node.right))
+                return self.combine(self.value(node.left), node.op, self.value(node.right))
             case ast.UnaryOp():
                 operand = self.value(node.operand)
                 number = isinstance(node.op, ast.USub) and isinstance(operand.constant, int | float)
@@ -93,17 +105,10 @@ class Expressions:
             self.value(child)
         return Value()
 
-    def named(self, name: str, value: Value) -> Value:
-        """By custom `y` is the target, unless it is known to be another column."""
-        plain = value.kind is Kind.OTHER and value.column is None and not value.items
-        if plain and TARGET_VARIABLE.fullmatch(name):
-            return value.narrowed(name, column=self.target, name=value.name or name)
-        return value
-
     def assign(self, node: ast.expr, value: Value) -> None:
         match node:
             case ast.Name(id=name):
-                self.scope[name] = self.named(name, value)
+                self.scope[name] = by_name(name, value, self.target)
             case ast.Tuple() | ast.List():
                 items = value.items or []
                 if len(items) != len(node.elts):
@@ -113,7 +118,7 @@ class Expressions:
             case ast.Starred():
                 self.assign(node.value, Value())
             case ast.Attribute():
-                self.value(node.value).fields[node.attr] = self.named(node.attr, value)
+                self.value(node.value).fields[node.attr] = by_name(node.attr, value, self.target)
             case ast.Subscript():
                 self._store(self.value(node.value), self.value(node.slice), value)
 
@@ -125,7 +130,7 @@ class Expressions:
             return Value()
         return collected.alike(column=SOME_COLUMN if collected.kind is Kind.NAMES else None)
 
-    def combine(self, left: Value, right: Value) -> Value:
+    def combine(self, left: Value, operator: ast.operator, right: Value) -> Value:
         """Arithmetic, or the joining of two lists."""
         self._maybe_scored(left, right)
         if left.items and right.items:
@@ -133,6 +138,10 @@ class Expressions:
         if mixed := summary([left, right]):
             return mixed
         table = right if left.constant is not None else left
+        # `X - mean` has the rows of X, but `a * b` might have those of either.
+        clear = isinstance(operator, ast.Sub | ast.Div) or left.table == right.table
+        if not clear and left.constant is None and right.constant is None:
+            table = Value()
         column = table.column if right.constant is not None or table is right else None
         return table.alike(lessons=lessons_of([left, right]), column=column)
 
@@ -143,9 +152,14 @@ class Expressions:
         if mixed := summary([container, *values, *guard]):
             container.kind, container.lessons = mixed.kind, mixed.lessons
 
+    def change(self, table: Value, new: Value) -> None:
+        """A cut that is made in place is meant for a model, even if none follows."""
+        self.ledger.use(Value(lessons=new.lessons - table.lessons))
+        table.rows, table.lessons = new.rows, new.lessons
+
     def _part(self, value: Value, index: int) -> Value:
         if value.kind is Kind.FOLDS and isinstance(at := value.rows[0], Location):
-            return value.narrowed(Side(value, at, test=bool(index)))
+            return value.narrowed(Side(value, at, test=bool(index), fold=True))
         return Value() if value.kind in (Kind.OTHER, Kind.NAMES) else value.alike()
 
     def _store(self, table: Value, key: Value, value: Value) -> None:
@@ -154,73 +168,12 @@ class Expressions:
             self.absorb(table, [value])
             return
         table.items = None
-        table.lessons = frozenset(
-            x for x in table.lessons if x.column != key.constant or not x.column
-        )
+        if column != SOME_COLUMN:
+            table.lessons = table.keeping(lambda lesson: lesson.column != column).lessons
         if column != self.target:
             table.lessons |= tables.in_column(value, column)
         if column in table.fields or value.fitted:
             table.fields[column] = value
-
-    def _attribute(self, value: Value, name: str) -> Value:
-        if name in value.fields:
-            return value.fields[name]
-        if known := calls.attribute(value, name, self.place):
-            return known
-        if name in VIEWS:
-            return value
-        if name == "columns" and value.kind is Kind.OTHER:
-            chosen = frozenset(lesson for lesson in value.lessons if lesson.column is None)
-            return Value(Kind.CHOICE if chosen else Kind.NAMES, lessons=chosen)
-        if name in ("columns", "index") and value.kind is Kind.MATRIX:
-            return Value(Kind.NAMES)
-        if name in ("shape", "size"):
-            return Value()
-        found = tables.pick(value, Value(Kind.NAMES, constant=name), self.target, self.place)
-        if value.kind is Kind.OTHER:
-            found.name = f"{value.name}.{name}"
-            if name != self.target and (
-                name in ("data", "frame") or TARGET_VARIABLE.fullmatch(name)
-            ):
-                found.column = None if name in ("data", "frame") else self.target  # as in a Bunch
-        return found
-
-    def _subscript(self, node: ast.Subscript) -> Value:
-        table = self.value(node.value)
-        if isinstance(node.slice, ast.Tuple) and len(node.slice.elts) == 2:
-            rows, columns = node.slice.elts
-            if table.kind is not Kind.OTHER:
-                return self._index(self._index(table, rows), columns)
-            if not _whole(rows):
-                key = self.value(rows)
-                table = table.narrowed(key.rows[-1] if key.kind is Kind.FOLDS else key)
-            fixed = not any(isinstance(part, ast.Name) for part in ast.walk(columns))
-            if isinstance(columns, ast.Slice) or (fixed and not self.value(columns).strings):
-                return table.alike(lessons=frozenset(x for x in table.lessons if not x.column))
-            return self._index(table, columns)
-        return self._index(table, node.slice)
-
-    def _index(self, table: Value, node: ast.expr) -> Value:
-        if isinstance(node, ast.Slice):
-            if table.kind is Kind.RANKING and self._takes_few(node):
-                return tables.cut(table, self.place)
-            same = table.kind is not Kind.OTHER or _whole(node)
-            return table.alike() if same else table.narrowed(object())
-        key = self.value(node)
-        if isinstance(key.constant, str) and key.constant in table.fields:
-            return table.fields[key.constant]
-        if table.items and type(key.constant) is int and abs(key.constant) < len(table.items):
-            return table.items[key.constant]
-        found = tables.pick(table, key, self.target, self.place)
-        if isinstance(key.constant, str) and table.kind is Kind.OTHER:
-            found.name = key.constant  # as in `settings["target"]`
-        return found
-
-    def _takes_few(self, node: ast.Slice) -> bool:
-        """`[:k]` and `[-k:]` do. `[1:]` and `[:-1]` only leave the target out."""
-        if node.upper:
-            return self.value(node.upper).constant != -1
-        return isinstance(node.lower, ast.UnaryOp)
 
     def _compare(self, left: Value, operator: ast.cmpop, right: Value) -> Value:
         self._maybe_scored(left, right)
@@ -249,11 +202,13 @@ class Expressions:
         return (summary(found) or Value()).alike(column=None)
 
     def _lambda(self, node: ast.Lambda, args: list[Value]) -> Value:
-        if len(self.scope.maps) > 8:  # it may call itself
+        if not self.may_enter(node):
             return Value()
         names = [argument.arg for argument in node.args.args]
         self.scope = self.scope.new_child(dict(zip(names, args, strict=False)))
+        self.stack.append(node)
         value = self.value(node.body)
+        self.stack.pop()
         self.scope = self.scope.parents
         return value
 
@@ -277,26 +232,19 @@ class Expressions:
             if name in ("append", "add", "extend", "remove", "update") and not receiver.column:
                 self.absorb(receiver, args)
                 return Value()
-            if name in ("apply", "pipe", "loc") and args and args[0].function:
+            if name in ("apply", "pipe") and args and args[0].function:
                 each = receiver if name == "pipe" else receiver.narrowed(name, column=SOME_COLUMN)
                 applied = args[0].function([each, *args[1:]], named)
                 if name == "pipe" or applied.kind is Kind.RANKING:
                     return applied
         fitted = receiver and receiver.fitted
-        call = calls.Call(
-            name, receiver, args, named, plumbing, self.place, self.target, self.ledger
-        )
+        call = Call(name, receiver, args, named, plumbing, self.place, self.target, self.ledger)
         value = calls.answer(call)
         if receiver:
             if fitted and receiver.fitted != fitted:
                 self.refits.append(receiver)
             if name in ("drop", "pop") and self.guard:
                 value.lessons |= self.guard
-            if call.arg(99, "inplace").constant is True:
-                receiver.rows, receiver.lessons = value.rows, value.lessons
-                self.ledger.use(receiver)
+            if call.flag("inplace"):
+                self.change(receiver, value)
         return value
-
-
-def _whole(node: ast.expr) -> bool:
-    return isinstance(node, ast.Slice) and not (node.lower or node.upper or node.step)

@@ -18,8 +18,7 @@ class Exposure(NamedTuple):
 class Ledger:
     def __init__(self) -> None:
         self.filters: list[Lesson] = []
-        self.validated: set[Place] = set()  # selectors in a cross-validated pipeline
-        self.piped: list[tuple[Place, Lesson]] = []
+        self.validated: set[Place | None] = set()  # selectors in a cross-validated pipeline
         self.exposures: list[Exposure] = []
         self.tested: set[Location] = set()  # lessons that were put to rows that they had not seen
         self.importances: list[tuple[Value, bool, Place]] = []  # the model; on fitted rows?
@@ -30,6 +29,10 @@ class Ledger:
         """The value goes into a model or a file, so a cut behind it is more than a display."""
         if value.kind in (Kind.OTHER, Kind.CHOICE):
             self.filters += [lesson for lesson in value.lessons if lesson.correlation]
+
+    def validate(self, estimator: Value) -> None:
+        """The estimator, with any selector in it, is fitted anew in each fold."""
+        self.validated |= {lesson.maker for lesson in estimator.learns}
 
     def hold_out(self, table: Value, event: str, at: Location, *, tuning: bool) -> None:
         """Some of the table's rows are held out by a split or by cross-validation."""
@@ -74,8 +77,8 @@ class Ledger:
             if key not in found or len(place.ignored) < len(found[key].ignored):
                 found[key] = Practice(kind, what, at, place.ignored)
 
-        piped = [lesson for made, lesson in self.piped if made not in self.validated]
-        for lesson in sorted(self.filters + piped, key=lambda lesson: lesson.what):
+        filters = [lesson for lesson in self.filters if lesson.maker not in self.validated]
+        for lesson in sorted(filters, key=lambda lesson: lesson.what):
             what = f"{lesson.what} keeps columns by their correlation with the target"
             add("correlation-filter", what, lesson.place)
         for lesson, how, tuning in self.exposures:

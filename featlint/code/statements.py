@@ -9,24 +9,20 @@ from functools import reduce
 from featlint.code.expressions import Expressions
 from featlint.code.ledger import Ledger
 from featlint.code.source import Cell
-from featlint.code.values import Kind, Value, either
+from featlint.code.values import Kind, Value, by_name, either
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-# Past this many statements in helpers, the reader stops following calls.
-MOST_STEPS = 50_000
-FEATURE_TABLE = re.compile(r"[Xx](_\w+)?")
+FEATURE_TABLE = re.compile(r"X(_\w+)?")
 
 
 class Reader(Expressions):
     def __init__(self, ledger: Ledger, target: str) -> None:
         super().__init__(ledger, target)
         self.cell = Cell("", None)
-        self.stack: list[Function] = []
         self.returns: list[Value] = []
         self.uncalled: dict[Function, Value] = {}
         self.called: set[Function] = set()
         self.inherited: frozenset[str] = frozenset()  # rules ignored where a helper was called
-        self.steps = 0
 
     def read(self, cells: list[Cell]) -> None:
         module = self.scope
@@ -54,7 +50,6 @@ class Reader(Expressions):
         guard = self.guard
         try:
             for statement in statements:
-                self.steps += bool(self.stack)
                 place = self.cell.place(statement)
                 self.place = place._replace(ignored=place.ignored | self.inherited)
                 self._statement(statement)
@@ -68,21 +63,18 @@ class Reader(Expressions):
         match node:
             case ast.Import():
                 for alias in node.names:
-                    root = alias.name.partition(".")[0]
-                    self.scope[alias.asname or root] = Value(
-                        name=alias.name if alias.asname else root
-                    )
+                    module = alias.name if alias.asname else alias.name.partition(".")[0]
+                    self.scope[alias.asname or module] = Value(name=module, imported=True)
             case ast.ImportFrom():
                 for alias in node.names:
-                    self.scope[alias.asname or alias.name] = Value(
-                        name=f"{node.module}.{alias.name}"
-                    )
+                    name = f"{node.module}.{alias.name}"
+                    self.scope[alias.asname or alias.name] = Value(name=name, imported=True)
             case ast.Assign():
                 self._assign(node.targets, node.value)
             case ast.AnnAssign(value=ast.expr() as value):
                 self._assign([node.target], value)
             case ast.AugAssign():
-                changed = self.combine(self.value(node.target), self.value(node.value))
+                changed = self.combine(self.value(node.target), node.op, self.value(node.value))
                 if changed.kind is Kind.NAMES:
                     self.absorb(changed, [])
                 self.assign(node.target, changed)
@@ -95,10 +87,7 @@ class Reader(Expressions):
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 self.scope[node.name] = self._define(node)
             case ast.ClassDef():
-                for member in node.body:
-                    if isinstance(member, Function):
-                        self._define(member)
-                self.scope[node.name] = Value()
+                self.scope[node.name] = self._class(node)
             case ast.If():
                 self._if(node)
             case ast.For() | ast.AsyncFor():
@@ -125,15 +114,17 @@ class Reader(Expressions):
         for target in targets:
             if isinstance(target, ast.Name) and value.kind is Kind.OTHER and not value.learns:
                 # A cut that replaces the table, or makes `X`, is for a model even if none follows.
-                old = self.scope.get(target.id)
-                if FEATURE_TABLE.fullmatch(target.id) or (old and old.rows == value.rows):
-                    self.ledger.use(value)
+                replaced = (getattr(part, "id", "") == target.id for part in ast.walk(source))
+                if value.lessons and (FEATURE_TABLE.fullmatch(target.id) or any(replaced)):
+                    old = self.scope.get(target.id, Value())
+                    self.ledger.use(Value(lessons=value.lessons - old.lessons))
             self.assign(target, value)
 
     def _delete(self, table: Value, key: Value) -> None:
-        kept = frozenset(x for x in table.lessons if not x.column or x.column != key.constant)
-        table.lessons = kept | self.guard | (key.lessons if key.kind is Kind.CHOICE else kept)
-        self.ledger.use(table)
+        column = key.constant or ""
+        new = table.keeping(lambda lesson: lesson.column != column)
+        new.lessons |= key.lessons if key.kind is Kind.CHOICE else self.guard
+        self.change(table, new)
 
     def _if(self, node: ast.If) -> None:
         test = self.value(node.test)
@@ -170,6 +161,21 @@ class Reader(Expressions):
         self.uncalled[node] = made
         return made
 
+    def _class(self, node: ast.ClassDef) -> Value:
+        members = [member for member in node.body if isinstance(member, Function)]
+        methods = {member.name: self._define(member) for member in members}
+
+        def construct(args: list[Value], named: dict[str, Value]) -> Value:
+            instance = Value()
+            for member in members:
+                if not member.decorator_list:
+                    instance.fields[member.name] = _bound(methods[member.name], instance)
+            if start := instance.fields.get("__init__", Value()).function:
+                start(args, named)
+            return instance
+
+        return Value(function=construct)
+
     def _enter(
         self,
         node: Function,
@@ -179,9 +185,7 @@ class Reader(Expressions):
         named: dict[str, Value],
     ) -> Value:
         self.called.add(node)
-        if self.steps > MOST_STEPS:
-            self.ledger.held_out = True
-        if node in self.stack or self.steps > MOST_STEPS:
+        if not self.may_enter(node):
             return Value()
         caller = self.cell, self.scope, self.place, self.returns, self.inherited
         self.cell, self.scope, self.returns = cell, outer.new_child(), []
@@ -205,4 +209,9 @@ class Reader(Expressions):
         for name in ordered + keywords:
             if name not in given and defaults.get(name):
                 given[name] = self.value(defaults[name])
-            self.scope[name] = given.get(name) or self.named(name, Value(name=name))
+            self.scope[name] = given.get(name) or by_name(name, Value(name=name), self.target)
+
+
+def _bound(method: Value, instance: Value) -> Value:
+    function = method.function
+    return Value(function=function and (lambda args, named: function([instance, *args], named)))

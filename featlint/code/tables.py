@@ -1,6 +1,6 @@
 """What pandas and numpy do to a value: indexing, methods, and cuts on a ranking."""
 
-from featlint.code.values import SOME_COLUMN, Kind, Lesson, Place, Value, lessons_of, summary
+from featlint.code.values import SOME_COLUMN, Kind, Lesson, Place, Value, lessons_of, sides, summary
 
 # Tidying that leaves the rows as they are, or drops the same few from training and test alike.
 SAME_ROWS = frozenset(
@@ -16,6 +16,7 @@ TOP_FEW = frozenset({"nlargest", "nsmallest", "head", "tail", "argpartition", "m
 ONE_NUMBER = frozenset(
     {"mean", "median", "quantile", "percentile", "std", "sum", "len", "max", "min", "count"}
 )
+SHOWS = frozenset({"plot", "bar", "barh", "format", "join", "to_string"})
 ADDS_COLUMNS = frozenset({"map", "replace", "merge", "join", "fillna", "hstack", "column_stack"})
 # A cut this high removes the target itself or a leak; it does not judge weak signal.
 NEAR_ONE = 0.9
@@ -35,23 +36,19 @@ def compare(left: Value, right: Value, place: Place) -> Value | None:
     """A ranking against a threshold is a cut. Against itself it only picks one of two twins."""
     for ranked, limit in ((left, right), (right, left)):
         if ranked.kind is Kind.RANKING and limit.kind is not Kind.RANKING:
-            high = isinstance(limit.constant, int | float) and abs(limit.constant) >= NEAR_ONE
-            guard = high and any(lesson.what in _ON_R for lesson in ranked.lessons)
-            return Value() if guard else cut(ranked, place)
+            high = isinstance(limit.constant, int | float) and NEAR_ONE <= abs(limit.constant) <= 1
+            return Value() if high else cut(ranked, place)
     return None
-
-
-_ON_R = {f"a cut on `{name}`" for name in ("corr", "corrwith", "corrcoef", "pearsonr", "spearmanr")}
 
 
 def pick(table: Value, key: Value, target: str, place: Place) -> Value:
     """`table[key]`, where the key may hold columns or rows."""
     is_target = key.names_target(target)
     if table.kind is Kind.MATRIX and is_target:
-        return table.alike(kind=Kind.RANKING, lessons=_at(table, place))
+        return table.alike(kind=Kind.RANKING, lessons=cut(table, place).lessons)
     if table.kind in (Kind.GROUPS, Kind.MEANS) and key.kind is not Kind.CHOICE:
         if table.kind is Kind.MEANS and table.column == target:
-            return table.alike(lessons=table.lessons)
+            return table.alike()
         return table.alike(column=target) if is_target else Value()
     if key.kind is Kind.CHOICE and table.kind is not Kind.OTHER:
         return key.alike()
@@ -67,7 +64,7 @@ def pick(table: Value, key: Value, target: str, place: Place) -> Value:
         name = target if is_target else key.constant
         return table.narrowed(name, column=name, lessons=kept)
     if not names:  # whether an encoded column is among them is not known
-        kept = frozenset(lesson for lesson in table.lessons if lesson.column is None)
+        kept = table.plain().lessons
     if key.kind in (Kind.NAMES, Kind.RANKING) and (key.items or key.column is None):
         return table.alike(lessons=kept)
     if len(key.rows) > 1 and key.kind is Kind.FOLDS:
@@ -86,7 +83,7 @@ def method(
         return _about_columns(name, table, given, target, place)
     if name in ("corr", "corrwith"):
         other = args[0] if args else named.get("other")
-        if other is None or other.strings or (name == "corr" and table.column is None and not args):
+        if other is None or other.strings:
             return ranking(name, table.alike(column=None), place).alike(kind=Kind.MATRIX)
         return pair(name, table, other, target, place)
     if name == "groupby":
@@ -100,13 +97,17 @@ def method(
         return _drop(table, args, named)
     if name in SOME_ROWS:
         return table.narrowed(object())
-    if name not in SAME_ROWS:
+    # Given one side of a split, it is some other object's method that happens to share the name.
+    if name not in SAME_ROWS or (args and len(sides(args[0].rows)) > len(sides(table.rows))):
         return None
     lessons = table.lessons
     if name in ADDS_COLUMNS:
-        lessons = lessons.union(*(encoding(value, target, place) for value in given))
+        lessons = lessons.union(*(_encoding(value, target, place) for value in given))
     if name == "assign":
         lessons = lessons.union(*(in_column(value, column) for column, value in named.items()))
+    inner = name == "merge" and named.get("how", Value()).constant != "left"
+    if inner and lessons == table.lessons:
+        return table.narrowed(object())
     return table.alike(lessons=lessons)
 
 
@@ -120,10 +121,10 @@ def pair(name: str, first: Value, second: Value, target: str, place: Place) -> V
     return ranking(name, feature, place)
 
 
-def encoding(means: Value, target: str, place: Place) -> frozenset[Lesson]:
+def _encoding(means: Value, target: str, place: Place) -> frozenset[Lesson]:
     if means.kind is not Kind.MEANS or means.column != target:
         return frozenset()
-    return _at(means, place, moved=False)
+    return frozenset(each._replace(place=each.place.after(place)) for each in means.lessons)
 
 
 def in_column(value: Value, column: str) -> frozenset[Lesson]:
@@ -133,26 +134,13 @@ def in_column(value: Value, column: str) -> frozenset[Lesson]:
     return frozenset(each._replace(column=column) for each in value.lessons)
 
 
-def _at(value: Value, place: Place, *, moved: bool = True) -> frozenset[Lesson]:
-    return frozenset(
-        each._replace(place=place.after(each.place) if moved else each.place.after(place))
-        for each in value.lessons
-    )
-
-
 def _drop(table: Value, args: list[Value], named: dict[str, Value]) -> Value:
     axis = named.get("axis") or (args[1] if len(args) > 1 else Value())
     labels = named.get("columns") or named.get("labels") or (args[0] if args else Value())
     if "columns" not in named and axis.constant not in (1, "columns") and not labels.strings:
         return table.narrowed(object())
     gone = labels.strings
-    return table.alike(
-        lessons=frozenset(
-            lesson
-            for lesson in table.lessons
-            if lesson.column is None or (gone and lesson.column not in gone)
-        )
-    )
+    return table.keeping(lambda lesson: lesson.column not in gone) if gone else table.plain()
 
 
 def _about_columns(name: str, table: Value, given: list[Value], target: str, place: Place) -> Value:
@@ -164,7 +152,7 @@ def _about_columns(name: str, table: Value, given: list[Value], target: str, pla
             return cut(table, place)
         if name in ("gt", "ge", "lt", "le") and given:
             return compare(table, given[0], place) or Value()
-    if name in ONE_NUMBER or name in ("plot", "bar", "barh", "format", "join", "to_string"):
+    if name in ONE_NUMBER or name in SHOWS or (name == "to_dict" and table.kind is Kind.CHOICE):
         return Value()
     return summary([table, *given]) or Value()
 

@@ -34,6 +34,7 @@ class Side(NamedTuple):
     split: object
     location: Location
     test: bool
+    fold: bool = False
 
 
 class Lesson(NamedTuple):
@@ -44,6 +45,7 @@ class Lesson(NamedTuple):
     place: Place
     correlation: bool = False
     column: str | None = None  # an encoding lives in one column
+    maker: Place | None = None  # where its selector was made
 
 
 class Kind(Enum):
@@ -69,15 +71,24 @@ class Value:
     column: str | None = None  # set if it is one column; the last step of `rows` then picked it
     constant: Any = None
     name: str = ""  # dotted, for an import or an attribute; a class's name for its instance
+    imported: bool = False
     items: list[Value] | None = None  # of a literal list or tuple, or of a split
     fields: dict[str, Value] = field(default_factory=dict)
     function: Callable[[list[Value], dict[str, Value]], Value] | None = None
     learns: frozenset[Lesson] = frozenset()  # a selector's lessons, before it has rows
     fitted: Rows | None = None
+    linear: bool = False  # a selector whose scores are correlations
 
     def alike(self, **changes: Any) -> Value:
         """A new value with the same rows and lessons."""
         return replace(Value(self.kind, self.rows, self.lessons, self.column), **changes)
+
+    def keeping(self, keep: Callable[[Lesson], object]) -> Value:
+        return self.alike(lessons=frozenset(filter(keep, self.lessons)))
+
+    def plain(self) -> Value:
+        """Without its encoded columns, for when it is not known whether they are used."""
+        return self.keeping(lambda lesson: lesson.column is None)
 
     def narrowed(self, step: object, **changes: Any) -> Value:
         return self.alike(rows=(*self.rows, step), **changes)
@@ -97,6 +108,15 @@ class Value:
         if self.strings:
             return self.strings == [target]
         return bool(TARGET_SETTING.fullmatch(self.name.rpartition(".")[2]))
+
+
+def by_name(name: str, value: Value, target: str) -> Value:
+    """By custom `y` is the target and `target_column` its name, unless it is known otherwise."""
+    if value.kind is not Kind.OTHER or value.column is not None or value.items or value.function:
+        return value
+    if TARGET_VARIABLE.fullmatch(name):
+        return value.narrowed(name, column=target, name=name)
+    return value.alike(name=name) if TARGET_SETTING.fullmatch(name) else value
 
 
 def within(inner: Rows, outer: Rows | None) -> bool:

@@ -15,9 +15,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 GB = 1e9
+ORDINARY = 20_000, 40, 1500  # rows, columns, and rows where the flag is set
 REPEATS = 5  # of a short run; the quickest counts
 READ = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1:])"
 
@@ -55,8 +57,10 @@ def check(*options: str, **keys: object) -> Run:
     return python("-m", "featlint", "check", "--format", "json", "--report", "r.html", *options)
 
 
-def quickest(run: Callable[[], Run]) -> float:
-    return min(run().require("flag").seconds for _ in range(REPEATS))
+def quickest(*runs: Callable[[], Run]) -> list[float]:
+    """They take turns, so that a busy spell on the machine slows each alike."""
+    rounds = [[run().require("flag").seconds for run in runs] for _ in range(REPEATS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def table(seed: int, rows: int, columns: int, flagged: int) -> None:
@@ -86,25 +90,20 @@ def write(files: int, *shape: int) -> None:
             pool.submit(table, seed, *shape).result()
 
 
-def ordinary() -> float:
-    write(1, 20_000, 40, 1500)
-    return quickest(lambda: check("--no-cache"))
-
-
 def verdict(text: str, value: float, goal: float) -> bool:
     print(f"{text}: {value:.2f} (goal: at most {goal:g}){'' if value <= goal else ', a miss'}")
     return value <= goal
 
 
 def rerun() -> bool:
-    cold = ordinary()
+    write(1, *ORDINARY)
     check()
-    again = quickest(check)
+    cold, again = quickest(lambda: check("--no-cache"), check)
     return verdict(f"unchanged rerun, {again:.2f} s over a cold {cold:.2f} s", again / cold, 0.1)
 
 
 def edit() -> bool:
-    write(1, 20_000, 40, 1500)
+    write(1, *ORDINARY)
     every = ["twin", "region", "flag", *(f"x{j}" for j in range(37))]
     return all([edited("removed", every, every[:-1]), edited("added", every[:-1], every)])
 
@@ -115,13 +114,15 @@ def edited(word: str, before: list[str], after: list[str]) -> bool:
         check(features=before)
         return check(features=after)
 
-    cold, warm = quickest(lambda: check("--no-cache", features=after)), quickest(second)
+    cold, warm = quickest(lambda: check("--no-cache", features=after), second)
     return verdict(f"one feature {word}, {warm:.2f} s over a cold {cold:.2f} s", warm / cold, 0.5)
 
 
 def pdf() -> bool:
-    cold = ordinary()
-    added = quickest(lambda: check("--no-cache", "--report", "r.pdf")) - cold
+    write(1, *ORDINARY)
+    runs = (partial(check, "--no-cache", *more) for more in ((), ("--report", "r.pdf")))
+    cold, with_pdf = quickest(*runs)
+    added = with_pdf - cold
     return verdict(f"the PDF, {added:.2f} s over a cold {cold:.2f} s", added / cold, 1)
 
 

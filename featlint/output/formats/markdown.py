@@ -57,7 +57,7 @@ def _section(section: wording.Section) -> Iterator[str]:
     yield f"\n\n**{_prose(section.title)}**\n"
     for line in section.lines:
         # A leading dash or number would open a list within the list.
-        yield "\n- " + re.sub(r"^(\d*)([-+]|[.)](?= ))", r"\1\\\2", _prose(line))
+        yield "\n- " + re.sub(r"^(\d*)([-+]|[.)](?= |$))", r"\1\\\2", _prose(line))
 
 
 def _finding(finding: Finding) -> str:

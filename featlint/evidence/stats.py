@@ -66,6 +66,7 @@ def correlation(a: Array, b: Array) -> float:
     a, b = a[both], b[both]
     if len(a) < 3 or a.min() == a.max() or b.min() == b.max():
         return np.nan
+    a, b = a / np.abs(a).max(), b / np.abs(b).max()  # squares of huge values would overflow
     a, b = a - a.mean(), b - b.mean()
     return float(np.clip(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)), -1, 1))
 
@@ -75,6 +76,8 @@ def standardised(x: Array) -> Array:
     present = ~np.isnan(x)
     count = np.maximum(present.sum(axis=0), 1).astype(x.dtype)
     z = np.where(present, x, 0)
+    if z.dtype == np.float64 and len(z):
+        z /= np.maximum(np.maximum(z.max(axis=0), -z.min(axis=0)), 1e-300)
     z -= z.sum(axis=0) / count
     z *= present
     spread = np.sqrt(np.einsum("i...,i...->...", z, z) / count)

@@ -40,6 +40,7 @@ OF_A_NUMBER = {
     "copy/distance": lambda t, y: {"a": np.abs(y - np.median(y))},
     "copy/pasted": lambda t, y: {"a": np.where(t.chance(0.3), y, t.rng.permutation(y))},
     "bands/tier": lambda t, y: {"a": np.array(["low", "mid", "top"])[np.digitize(y, [80, 130])]},
+    "bands/audit": lambda t, y: {"a": np.where((y > 130) & t.chance(0.6), t.normal(), np.nan)},
     "formula/sum": lambda t, y: {"a": (a := (y * t.rng.random(t.rows)).round(2)), "b": y - a},
     "formula/ratio": lambda t, y: {
         "a": (a := t.rng.integers(2, 60, t.rows)),
@@ -78,6 +79,7 @@ def test_one_class_of_many_and_a_rare_class():
     y = np.digitize(table.amount(), [-1, 0, 1])
     flag = (y == 2) & table.chance(0.3)
     assert named(table.case(np.array(list("wxyz"))[y], {"a": flag}), RULE) == [{"a"}]
+    assert named(table.case(np.array(list("wxyz"))[y], {"a": y >= 2}), RULE) == [{"a"}]
     y = table.event(-3.8)
     assert named(table.case(y, {"a": y * table.chance(0.5)}), RULE) == [{"a"}]
 

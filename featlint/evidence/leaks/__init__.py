@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from featlint.core.verdicts import Leak
 from featlint.evidence.leaks import (
+    bands,
     comparisons,
     confirm,
     copies,
@@ -24,7 +25,7 @@ def find(study: Study) -> list[Leak]:
         return [j for j in columns if study.names[j] not in known]
 
     # These mechanisms are proof in themselves.
-    for mechanism in (copies, identifiers, encodings, formulas):
+    for mechanism in (copies, bands, identifiers, encodings, formulas):
         leaks += mechanism.find(study, unaccused(study.varying))
     # A region that holds one class is a leak only if the other columns did not expect it.
     if classes := _as_classes(study):

@@ -1,4 +1,4 @@
-"""A column that is the target under another name: relabelled, transformed or cut into bands."""
+"""A column that is the target under another name: relabelled, transformed or pasted."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ MOST_BANDS = 50
 
 
 def find(study: Study, columns: Sequence[int]) -> list[Leak]:
-    tests = (_relabelled,) if study.target.classes else (_transformed, _banded, _folded, _pasted)
+    tests = (_relabelled,) if study.target.classes else (_transformed, _folded, _pasted)
     found = (next(filter(None, (test(study, j) for test in tests)), None) for j in columns)
     return [leak for leak in found if leak]
 
@@ -64,7 +64,7 @@ def _transformed(study: Study, j: int) -> Leak | None:
         f"`{column.name}` tracks `{study.target.name}` like a copy of it: their rank correlation "
         f"is {rho:.4f} over {counted(len(rows), 'row')}."
     )
-    return _leak(study, column, "copy", summary, certain=not _lags(study, rows, column.values))
+    return along(study, column, "copy", summary, certain=not _lags(study, rows, column.values))
 
 
 def _lags(study: Study, rows: Array, x: Array) -> bool:
@@ -80,37 +80,10 @@ def _lags(study: Study, rows: Array, x: Array) -> bool:
     return bool(0.15 < agreement < 0.85) and correlation(data.y[rows][1:], data.y[rows][:-1]) > 0.9
 
 
-def _by_target(study: Study) -> Array:
+def by_target(study: Study) -> Array:
     """The rows in the order of the target. Ties are shuffled, so that file order cannot help."""
     rows = np.random.default_rng(0).permutation(len(study.rows))
     return rows[np.argsort(study.rows.y[rows], kind="stable")]
-
-
-def _banded(study: Study, j: int) -> Leak | None:
-    column = study.columns[j]
-    if study.relevance[j].p > 1e-6:
-        return None
-    few = column.distinct <= MOST_BANDS
-    order = _by_target(study)
-    level = (column.codes if few else column.codes == column.scale.size - 1)[order]
-    sizes = np.bincount(level)
-    edges = np.flatnonzero(np.diff(level.astype(int)))
-    by_chance = len(level) - sizes @ sizes / len(level)
-    bands = np.count_nonzero(sizes)
-    if by_chance < 2 * FEW + 2 * bands or len(edges) > bands + 0.02 * by_chance:
-        return None
-    # Honest clusters leave a gap in the target. A cut falls between rows that are side by side.
-    y = study.rows.y[order]
-    around = y[np.minimum(edges + 2 * FEW, len(y) - 1)] - y[np.maximum(edges - 2 * FEW, 0)]
-    gap = y[np.minimum(edges + 3, len(y) - 1)] - y[np.maximum(edges - 2, 0)]
-    if study.outcome.distinct > MOST_BANDS and np.median(gap / np.maximum(around, 1e-300)) > 0.5:
-        return None
-    what = "its values hold" if few else "its filled and missing rows hold"
-    summary = (
-        f"`{column.name}` was cut from `{study.target.name}`: {what} ranges of the target "
-        "that do not overlap."
-    )
-    return _leak(study, column, "bands", summary)
 
 
 def _folded(study: Study, j: int) -> Leak | None:
@@ -118,7 +91,7 @@ def _folded(study: Study, j: int) -> Leak | None:
     column = study.columns[j]
     if column.distinct <= MOST_BANDS or not column.ordered or study.relevance[j].information < 0.8:
         return None
-    ranks = column.ranks[_by_target(study)]
+    ranks = column.ranks[by_target(study)]
     ranks = ranks[~np.isnan(ranks)]
     if (
         abs(study.relevance[j].spearman) > 0.9
@@ -126,7 +99,7 @@ def _folded(study: Study, j: int) -> Leak | None:
     ):
         return None
     summary = f"`{column.name}` is a function of `{study.target.name}`: the target fixes its value."
-    return _leak(study, column, "copy", summary)
+    return along(study, column, "copy", summary)
 
 
 def _pasted(study: Study, j: int) -> Leak | None:
@@ -149,12 +122,12 @@ def _pasted(study: Study, j: int) -> Leak | None:
         f"`{column.name}` equals `{study.target.name}` exactly in {equal.sum():,} rows "
         f"({percent(float(equal.mean()))}); chance would match about {by_chance:,}."
     )
-    return _leak(study, column, "copy", summary, certain=not steady)
+    return along(study, column, "copy", summary, certain=not steady)
 
 
-def _leak(study: Study, column: Binned, mechanism: str, summary: str, certain: bool = True) -> Leak:
-    axis = f"Mean {study.target.name}"
-    chart = pictures.response(column, study.rows.y, axis, "The target along this column")
+def along(study: Study, column: Binned, mechanism: str, summary: str, certain: bool = True) -> Leak:
+    """A leak whose picture is the target along the column."""
+    chart = pictures.response(column, *study.shown(column), "The target along this column")
     return Leak(
         features=[column.name],
         mechanism=mechanism,

@@ -109,12 +109,13 @@ def _candidates(
         if stop - start < len(score):
             yield "stretch", (index >= start) & (index < stop)
         score[start:stop] = -gains.max()
-    if (
-        sizes[:mode].sum() > 0
-        and sizes[mode + 1 : -1].sum() > 0
-        and sizes[mode] > 0.1 * sizes.sum()
-    ):
-        yield "unusual", present & (index != mode)
+    if sizes[mode] > 0.1 * sizes.sum():
+        # Anything but zero, say. The values next to zero must be pure too, or it is a slope.
+        others = np.flatnonzero(present & (index != mode))
+        others = others[np.argsort(np.abs(others - mode), kind="stable")]
+        near = others[: np.searchsorted(np.cumsum(sizes[others]), 5 * FEW) + 1]
+        if misses[near].sum() <= 0.03 * sizes[near].sum() + 1.5:
+            yield "unusual", present & (index != mode)
 
 
 def _plausible(sizes: Array, bins: Array, members: int) -> bool:
@@ -135,7 +136,10 @@ def _graded(sizes: Array, misses: Array, bins: Array) -> bool:
     rows, missed = sizes[bins].sum(), misses[bins].sum()
     others = ~bins & (sizes >= 5 * FEW)
     rates = misses[others] / sizes[others]
-    return bool(missed > 0.005 * rows and len(rates) > 1 and rates.min() < 10 * missed / rows)
+    if len(rates) < 2 or (nearest := float(rates.min())) > 0.3:
+        return False
+    blurred = missed > 0.005 * rows and nearest < 10 * missed / rows
+    return bool(blurred or surprise(rows, missed, nearest) < 2 * STEP)
 
 
 def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:

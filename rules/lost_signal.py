@@ -29,5 +29,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     if lost := [each for each in lost if each.name not in suspects]:
         names = [each.name for each in lost]
         message = f"Leaving out {listed(names)} loses signal that no feature in use has."
-        advice = f"Add {it(names)}, or list {it(names)} under `exclude` or `unavailable`."
+        advice = (
+            f"Add {it(names)} if known at prediction time. If not, or if barred for another "
+            f"reason, list {it(names)} under `unavailable` or `exclude`."
+        )
         yield restoring(evidence, lost, message, advice=advice)

@@ -59,7 +59,9 @@ def _parts(gram: Array, i: int, others: Array, least: float) -> tuple[list[int],
 
     def r2(parts: list[int]) -> float:
         link = gram[parts, i]
-        return min(float(link @ np.linalg.lstsq(gram[np.ix_(parts, parts)], link, rcond=None)[0]), 1)
+        return min(
+            float(link @ np.linalg.lstsq(gram[np.ix_(parts, parts)], link, rcond=None)[0]), 1
+        )
 
     if np.square(gram[others, i]).max(initial=0) >= least:
         return [int(others[np.abs(gram[others, i]).argmax()])], 1.0  # a twin, not a sum

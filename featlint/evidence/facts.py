@@ -69,8 +69,11 @@ class Facts(ABC):
         current = [waiver for waiver in waivers if waiver.expires >= date.today()]
         accepted = {name for waiver in current for name in waiver.features or self.used}
         found = {name for name in self.columns if matches(name, settings.unavailable)}
+        declared = set(found)
         for leak in self.leaks:
-            if leak.certain and not accepted.issuperset(leak.features):
+            # Where one member is known to come late, the others are innocent.
+            open_ = declared.isdisjoint(leak.features) and not accepted.issuperset(leak.features)
+            if leak.certain and open_:
                 # Half of a joint leak is harmless while the other half stays out.
                 found.update(set(leak.features) - self._used or leak.features)
         return found

@@ -8,7 +8,7 @@ import numpy as np
 
 from featlint.core.charts import Bar, Bars, Chart
 from featlint.evidence import pictures
-from featlint.evidence.bins import bins_for
+from featlint.evidence.bins import Binned, bins_for
 from featlint.evidence.lost import Found
 from featlint.evidence.relevance import variance_explained
 from featlint.evidence.stats import correlation, standardised
@@ -62,7 +62,7 @@ def explain(study: Study, found: Found, kept: Sequence[int], crowded: bool) -> L
         words = f"acts along a {reason}, which a straight line misses"
         return lost(reason, words, along(f"the {reason} that r missed", line=True))
 
-    ranks = {k: study.columns[k].ranks for k in kept if study.columns[k].ordered}
+    ranks = {k: study.columns[k].ranks for k in kept if _mostly_filled_number(study.columns[k])}
     links = {k: np.nan_to_num(correlation(column.ranks, each)) for k, each in ranks.items()}
     if links and abs(link := links[other := max(links, key=lambda k: abs(links[k]))]) > 0.2:
         theirs = correlation(ranks[other], y)
@@ -80,6 +80,10 @@ def explain(study: Study, found: Found, kept: Sequence[int], crowded: bool) -> L
     if crowded:
         return lost("crowded", "was crowded out by twins that took two places for one fact", chart)
     return lost("weak", "is weak alone, but adds what no kept feature has", chart)
+
+
+def _mostly_filled_number(column: Binned) -> bool:
+    return column.ordered and column.present >= len(column.values) / 2
 
 
 def _turns(places: np.ndarray, y: np.ndarray) -> int:

@@ -139,7 +139,7 @@ def _graded(sizes: Array, misses: Array, bins: Array) -> bool:
     if len(rates) < 2 or (nearest := float(rates.min())) > 0.3:
         return False
     blurred = missed > 0.005 * rows and nearest < 10 * missed / rows
-    return bool(blurred or surprise(rows, missed, nearest) < 2 * STEP)
+    return bool(blurred or surprise(rows, missed, nearest) < 1.5 * STEP)
 
 
 def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:

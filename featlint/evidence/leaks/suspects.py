@@ -31,6 +31,11 @@ class Suspect:
         return self.region.bins[self.subject.codes]
 
 
+def same(a: Array, b: Array) -> bool:
+    """Whether two masks mark nearly the same rows."""
+    return bool(np.count_nonzero(a & b) > 0.9 * np.count_nonzero(a | b))
+
+
 def bar(study: Study, tries: int) -> float:
     """The surprise that luck reaches with probability CHANCE, at about 20 regions a try."""
     return float(np.log(20 * max(tries, 1) * len(study.target.classes) / CHANCE))

@@ -20,7 +20,7 @@ from featlint.core.findings import Finding
 from featlint.core.text import listed
 
 
-@rule("lost-signal", "warning", needs="model", steps=(4, 5, 8))
+@rule("lost-signal", "warning", needs="model", steps=(4, 5))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.evidence
     lost = evidence.cuts(bool(audit.seen("correlation-filter"))).lost["other"]

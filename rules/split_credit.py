@@ -43,9 +43,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
         if whole.loss.p > CHANCE / len(families) or whole.share < LEAST or not understated:
             continue
-        shown = {f"{name} alone": alone[name].score for name in names[:8]} | {
-            "Together": whole.score
-        }
+        shown = {f"{name} alone": alone[name].score for name in names[:8]}
+        shown["Together"] = whole.score
         bars = [
             Bar(label, e.mean, e.low, e.high, label == "Together") for label, e in shown.items()
         ]
@@ -53,11 +52,11 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         yield Finding(
             features=names,
             message=(
-                f"{listed(names)} share their credit: shuffled together they cost "
+                f"Credit is split between the twins {listed(names)}: shuffled together they cost "
                 f"{score(whole.score.mean)} of {evidence.label}; alone, {figures}."
             ),
             cost=f"A ranking of single features understates {listed(understated)}.",
-            advice="Report their importance as one figure, and never prune them one by one on it.",
+            advice="Report their importance as one figure, and let a refit decide which to drop.",
             evidence={"together": whole.score, "alone": {n: e.score for n, e in alone.items()}},
             charts=[shuffled(evidence, bars, "Alone and together")],
         )

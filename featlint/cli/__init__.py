@@ -1,5 +1,7 @@
 """The command line. A command's file is imported only when that command runs."""
 
+import atexit
+import gc
 import io
 import os
 import shlex
@@ -42,6 +44,11 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name must print, whatever the locale
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # featlint spreads its own threads. Imports make many objects and no garbage, so collecting
+        # it often, and once more at exit, costs a fifth of a small run.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

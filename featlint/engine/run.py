@@ -86,10 +86,10 @@ def judge(
         for finding in sorted(audit.findings, key=lambda f: SEVERITIES.index(f.severity or "info")):
             if waived := excuses.waiver_for(finding, audit):
                 result.waived.append(waived)
+            elif excuses.is_known(finding, old):
+                result.known.append(finding)
             else:
-                (result.known if excuses.is_known(finding, old) else result.findings).append(
-                    finding
-                )
+                result.findings.append(finding)
         if options.progress:
             options.progress("Scores and importance", len(rules), len(rules) + 1)
         _describe(result, audit, options)

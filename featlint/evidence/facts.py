@@ -13,11 +13,21 @@ from featlint.data.roles import matches
 
 @dataclass(frozen=True)
 class Family:
-    """Features joined by twin pairs. Each member of `drop` has a twin in `keep`."""
+    """Features joined by twin pairs."""
 
     members: list[str]  # the best predictor first
-    keep: list[str]
-    pairs: list[Pair]
+    pairs: list[Pair]  # the closest first
+
+    @cached_property
+    def keep(self) -> list[str]:
+        """Association is not transitive: a member stays unless a better one stands in for it."""
+        keep: list[str] = []
+        covered: set[str] = set()
+        for name in self.members:
+            if name not in covered:
+                keep.append(name)
+                covered.update(*(pair.features for pair in self.pairs if name in pair.features))
+        return keep
 
     @property
     def drop(self) -> list[str]:
@@ -118,11 +128,5 @@ def _connected(links: dict[str, list[Pair]]) -> Iterable[Family]:
             members += fresh
             seen |= fresh
         members.sort(key=rank.__getitem__)
-        # Association is not transitive: a member stays unless a better one stands in for it.
-        keep, covered = [], set()
-        for name in members:
-            if name not in covered:
-                keep.append(name)
-                covered.update(other for pair in links[name] for other in pair.features)
         pairs = dict.fromkeys(pair for name in members for pair in links[name])
-        yield Family(members, keep, sorted(pairs, key=lambda pair: -abs(pair.value)))
+        yield Family(members, sorted(pairs, key=lambda pair: -abs(pair.value)))

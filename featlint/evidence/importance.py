@@ -7,7 +7,7 @@ import numpy as np
 
 from featlint.core.findings import Estimate
 from featlint.data.dataset import Array
-from featlint.evidence.fits import Fit, Fits
+from featlint.evidence.fits import SCORE_REUSE, Fit, Fits
 from featlint.evidence.metrics import losses
 from featlint.evidence.stats import REUSE, Measured, average, measured
 
@@ -47,7 +47,9 @@ def measure(
     shuffles = [
         (k, rng.permutation(len(held))) for _ in range(repeats) for k, held in enumerate(folds.held)
     ]
-    own = np.split(fit.predicted, np.cumsum([len(held) for held in folds.held])[:-1])
+    starts = np.cumsum([0, *(len(held) for held in folds.held)])
+    own = np.split(fit.predicted, starts[1:-1])
+    givers = np.split(np.concatenate([starts[k] + donors for k, donors in shuffles]), repeats)
     base = fits.scored(fit.predicted)
 
     def batch(part: Sequence[Sequence[int]]) -> list[Importance]:
@@ -62,7 +64,8 @@ def measure(
             if all(new is None for new, _ in pieces):
                 return Importance(tuple(part[g]), Estimate(0, 0, 0), Measured(0, 0, 1), 0, 0, [])
             joined = np.concatenate([old if new is None else new for new, old in pieces])
-            return _summary(fits, fit, base, tuple(part[g]), np.split(joined, repeats), segments)
+            draws = list(zip(np.split(joined, repeats), givers, strict=True))
+            return _summary(fits, fit, base, tuple(part[g]), draws, segments)
 
         return fits.runner.each(one, range(len(part)))
 
@@ -75,12 +78,18 @@ def _summary(
     fit: Fit,
     base: tuple[float, Array],
     columns: tuple[int, ...],
-    repeats: list[Array],
+    draws: list[tuple[Array, Array]],
     segments: Sequence[Array],
 ) -> Importance:
-    folds, count = fits.folds, len(repeats)
-    scores, pulls = zip(*(fits.scored(each) for each in repeats), strict=True)
-    score = measured(base[0] - sum(scores) / count, base[1] - sum(pulls) / count, folds.units)
+    """Each draw has the shuffled predictions, and the row that gave each row its values."""
+    folds, count, repeats = fits.folds, len(draws), [predicted for predicted, _ in draws]
+    fall, pull = 0.0, np.zeros(len(folds.y))
+    for predicted, givers in draws:
+        value, influence = fits.scored(predicted)
+        change = base[1] - influence
+        # A row bears on the result twice: by the values it takes, and by those it gives.
+        fall, pull = fall + base[0] - value, pull + change + np.bincount(givers, change)
+    score = measured(fall / count, pull / count, folds.units, SCORE_REUSE)
     rise = sum(losses(folds.y, each) for each in repeats) / count - fit.loss
     loss = measured(*average(rise, folds.weight), folds.units)
     moved = np.square(repeats[0] - fit.predicted).reshape(len(rise), -1).sum(axis=1)

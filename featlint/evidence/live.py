@@ -14,6 +14,7 @@ from featlint.core.runner import Later, Runner
 from featlint.core.verdicts import (
     MEASURES,
     RECORDED_FROM,
+    TWINS,
     Dominant,
     Holdout,
     Leak,
@@ -97,8 +98,12 @@ class Evidence(Facts):
     @cached_property
     def eligible(self) -> list[str]:
         """The clean features, and the candidates that could be added to them."""
-        suspects = [leak.features for leak in self.leaks if len(leak.features) == 1]
-        barred = self.aside.union(*suspects, (quirk.feature for quirk in self.quirks))
+        study = self.study
+        suspects = {n for leak in self.leaks if not leak.certain for n in leak.features}
+        leaking = study.places(self.aside)
+        # A leak's twin would bring the leak back.
+        copies = {k for j in leaking for k in study.association.partners(j, TWINS)}
+        barred = self.aside.union(suspects, study.named(copies), (q.feature for q in self.quirks))
         barred -= set(self.clean)
         return [name for name in self.columns if name not in barred]
 
@@ -256,7 +261,8 @@ class Evidence(Facts):
     # The feature list as a whole.
 
     def trials(self, families: Sequence[Family]) -> list[twins.Trial]:
-        return twins.trials(self.study, self.fits, self.clean, families)
+        ranked = [twins.reranked(family, self.importance) for family in families]
+        return twins.trials(self.study, self.fits, self.clean, ranked)
 
     def dependencies(self, least: float) -> list[dependency.Dependency]:
         return dependency.find(self.study, self.places(self.clean), least)

@@ -9,7 +9,7 @@ from featlint.core.findings import Estimate
 from featlint.data.dataset import Array
 
 # In cross-validation each row is scored and also helps to fit the models that score the others.
-# That at most doubles the variance of a difference (as does each row's second role in a shuffle).
+# That at most doubles the variance of a difference.
 REUSE = 2.0
 
 

@@ -1,12 +1,13 @@
 """Refits that confirm which twins can go."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from featlint.evidence.facts import Family
 from featlint.evidence.fits import Fits, Gain
+from featlint.evidence.importance import Importance
 from featlint.evidence.stats import standardised
 from featlint.evidence.study import Study
 
@@ -27,6 +28,19 @@ class Trial:
     @property
     def needed(self) -> bool:
         return self.gain is not None and costly(self.gain)
+
+
+def reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
+    """Put first a member that the model leans on far more than on the best lone predictor.
+
+    Between near copies the model's preference is luck, so they keep their order.
+    """
+    first = family.members[0]
+    top = max(family.members, key=lambda name: importance[name].loss.mean)
+    close = any({first, top} == set(p.features) and abs(p.value) > 0.99 for p in family.pairs)
+    if close or importance[top].loss.estimate.low <= 2 * max(importance[first].loss.mean, 0):
+        return family
+    return Family(sorted(family.members, key=lambda name: name != top), family.pairs)
 
 
 def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family]) -> list[Trial]:

@@ -79,6 +79,8 @@ def _past_a_limit(study: Study, column: Binned) -> Leak | None:
         below = inside.min() == study.rows.y.min()
         wide = region.rows >= 0.3 * len(marked) and inside.min() < inside.max()
         clean = region.misses <= 0.01 * region.rows * marked.mean()
+        # A target's floor is a class of its own, and the search for regions words that better.
+        wide &= np.unique(study.rows.y[~region.bins[outcome.codes]]).size > FEW
         if region.label == 0 and wide and clean and (below or inside.max() == study.rows.y.max()):
             state = "filled" if peak == column.scale.size - 1 else "off its usual value"
             side, limit = ("above", inside.max()) if below else ("below", inside.min())

@@ -90,7 +90,8 @@ def _refitted(evidence: Evidence, families: list[Family], choice: Choice) -> Cho
             text = f"It stands in for its twin `{best}`, and does better in a refit."
             swapped = study.places(set(trial.keep) - set(family.keep))
             found |= dict.fromkeys(swapped, Reason(True, "twin", text))
-            found |= _spare(evidence, Family(family.members, trial.keep, family.pairs))
+            members = sorted(family.members, key=lambda name: name not in trial.keep)
+            found |= _spare(evidence, Family(members, family.pairs))
     return found
 
 

@@ -34,7 +34,7 @@ def test_correlations_match_pandas():
 def test_mutual_information_matches_scikit_learn_less_its_bias():
     table = Table(4000)
     frame, keys = table.case(
-        table.event(), {"id": np.arange(4000).astype(str) + "x"}, split=NO_SPLIT
+        table.event(), {"id": [f"x{i}" for i in range(4000)]}, split=NO_SPLIT
     )
     rows = {row.name: row for row in lint((frame, keys), "no-signal").features}
     plain = reference.mutual_info_score(frame["plan"], frame["y"])

@@ -259,3 +259,10 @@ for data in ("a.csv", "a.parquet"):
 assert not {"pandas", "sklearn", "scipy", "openpyxl"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["a\x1b[31mé", "\x1b\x07€\x1b", "coding: cp1252"])
+def test_what_a_header_says_does_not_decide_the_encoding(name, encoding):
+    Path("data.csv").write_text(f"{name},y\nKöln,1\nOslo,0\n", encoding=encoding)
+    assert values(loaded("data.csv"), name) == ["Köln", "Oslo"]

@@ -33,9 +33,8 @@ def usable_columns(
     """The columns to measure, and those that cannot be, with the reason."""
     settings = config.settings
     wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ())])
-    unusable = {}
+    needed, unusable = dict.fromkeys([*roles(settings).values(), *wanted]), {}
     for table in tables:
-        needed = dict.fromkeys([*roles(settings).values(), *wanted])
         if absent := [name for name in needed if name not in table.types]:
             message = f"`{table.shown}` lacks {listed(absent)}, which `{tables[0].shown}` has."
             raise InputError(message, config.where("data"))

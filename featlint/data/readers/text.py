@@ -16,6 +16,7 @@ from featlint.core.errors import InputError
 from featlint.data.source import File
 
 SAMPLE_BYTES = 2**24
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def _open_zip(path: Path) -> Any:
@@ -35,14 +36,14 @@ COMPRESSED: dict[str, Callable[[Path], Any]] = {
 }
 
 
-def open_bytes(file: File) -> Any:
+def _open_bytes(file: File) -> Any:
     opener = COMPRESSED.get(file.path.suffix.lower())
     return opener(file.path) if opener else file.path.open("rb")
 
 
 def open_text(file: File, encoding: str) -> TextIO:
     name = encoding.lower().replace("_", "-")
-    return io.TextIOWrapper(open_bytes(file), "utf-8-sig" if name in ("utf-8", "utf8") else name)
+    return io.TextIOWrapper(_open_bytes(file), "utf-8-sig" if name in ("utf-8", "utf8") else name)
 
 
 def find_encoding(file: File, given: str | None) -> tuple[str, list[str]]:
@@ -53,11 +54,14 @@ def find_encoding(file: File, given: str | None) -> tuple[str, list[str]]:
         except LookupError:
             raise InputError(f"`read.encoding` is `{given}`, which is not an encoding.") from None
         return given, []
-    with open_bytes(file) as stream:
+    with _open_bytes(file) as stream:
         sample = stream.read(SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES:
         sample = sample.rstrip(bytes(range(128, 256)))  # the cut may have split a character
-    best = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # With no chunk to rate as prose, the first that decodes wins, whatever the text says.
+    best = from_bytes(
+        sample, steps=1, chunk_size=0, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
     if best is None:
         raise undecodable(file)
     name = best.encoding.replace("_", "-")

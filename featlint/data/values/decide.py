@@ -7,11 +7,7 @@ from collections.abc import Mapping
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.data.guesses import Guesses
-from featlint.data.values.cells import (
-    CATEGORY_GAPS,
-    SPELLINGS,
-    Coder,
-)
+from featlint.data.values.cells import CATEGORY_GAPS, SPELLINGS, Coder
 from featlint.data.values.numbers import parse_numbers
 from featlint.data.values.survey import DATES, NUMBERS, Survey, parsers_for
 

@@ -167,3 +167,17 @@ def test_a_lightgbm_file_may_have_windows_line_ends_but_must_be_whole(folder):
         Path("model.txt").write_text(text[:length])
         with pytest.raises(InputError, match="cut short"):
             user(frame, model={"path": "model.txt"})
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_two_class_softmax_and_a_linear_booster(library):
+    frame = table("binary")[[*NUMBERS, "y"]]
+    x, y = frame[NUMBERS], (frame.y == "churned").astype(int)
+    if library == "lightgbm":
+        estimator = LGBMClassifier(n_estimators=12, objective="multiclass", num_class=2, verbose=-1)
+        booster = estimator.fit(x, y).booster_
+    else:
+        estimator = XGBClassifier(n_estimators=12, booster="gblinear")
+        booster = estimator.fit(x, y).get_booster()
+    source, dataset = user(frame.assign(y=y), estimator=booster)
+    assert_same(source, dataset, estimator, x, ["0", "1"])

@@ -291,3 +291,29 @@ def test_columns_may_be_empty_in_a_fold(which):
     frame.loc[:200, ["plan", "score"]] = None
     source, dataset = user(frame, model={"class": name + "Regressor", "params": params})
     assert skill(source.fit(range(5), np.arange(200)), dataset.test) > 0.2
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "gap"),
+    [
+        ("lightgbm.LGBMRegressor", {"zero_as_missing": True}, 0),
+        ("xgboost.XGBRegressor", {"missing": -999}, -999),
+    ],
+)
+def test_a_number_that_the_model_reads_as_a_gap(name, params, gap):
+    frame = table("regression", rows=1600)[[*NUMBERS, "y"]]
+    frame.loc[1:400:6, ["size", "y"]] = gap, 20  # between the rows that check a flat form
+    source, dataset = user(frame, model={"class": name, "params": FEW | params})
+    assert_shuffles_match(fit_all(source, dataset), dataset.train)
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("lightgbm.LGBMRegressor", {"n_iter_no_change": 3, "feature_penalty": [1, 1]}),
+        ("catboost.CatBoostRegressor", {"monotone_constraints": "size:1", "learning_rate": 0.5}),
+    ],
+)
+def test_other_spellings_of_a_boosters_parameters(name, params):
+    source, dataset = user(table("regression"), model={"class": name, "params": FEW | params})
+    assert skill(fit_all(source, dataset), dataset.test) > 0.4

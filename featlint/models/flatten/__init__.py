@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from featlint.data.dataset import Array
 from featlint.models.flatten import lightgbm, sklearn, xgboost
 from featlint.models.forest import Forest, agreement
@@ -14,6 +16,8 @@ def verified(model: Any, x: Array, predictions: Array) -> Forest | None:
         if hasattr(model, "booster_"):
             forest = lightgbm.flatten(model.booster_.model_to_string())
         elif hasattr(model, "get_booster"):
+            if not np.isnan(getattr(model, "missing", np.nan)):
+                return None  # the rows checked below may lack the number that it reads as a gap
             forest = xgboost.flatten(model.get_booster())
         else:
             forest = sklearn.flatten(model)

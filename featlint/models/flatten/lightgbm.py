@@ -7,7 +7,7 @@ import numpy as np
 from featlint.data.dataset import Array
 from featlint.models.forest import NODE, Forest, Link
 
-CATEGORICAL, DEFAULT_LEFT, NAN_IS_MISSING = 1, 2, 8  # bits of `decision_type`
+CATEGORICAL, DEFAULT_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8  # bits of `decision_type`
 
 
 def flatten(text: str, link: Link = "identity") -> Forest:
@@ -38,6 +38,8 @@ def flatten(text: str, link: Link = "identity") -> Forest:
         split[side] = np.where(child < 0, first_leaf[tree] + ~child, first_split[tree] + child)
 
     kind = numbers("decision_type")
+    if (kind & ZERO_IS_MISSING).any():
+        raise ValueError("It reads zero as a gap.")
     categorical = kind & CATEGORICAL > 0
     # A column that had no gaps in training reads a gap as zero.
     gap_right = np.where(kind & NAN_IS_MISSING, kind & DEFAULT_LEFT == 0, split["threshold"] < 0)

@@ -51,12 +51,8 @@ def installed(name: str, blame: Blame) -> ModuleType:
         raise blame.error(f"`{name}` could not be imported: {error}.{fix}") from None
 
 
-def search_beside(config: Config) -> None:
+def search_in(folder: Path) -> None:
     """Let trusted code import the project's own modules."""
-    _search(config.folder)
-
-
-def _search(folder: Path) -> None:
     if (entry := str(folder.resolve())) not in sys.path:
         sys.path.append(entry)
 
@@ -65,7 +61,7 @@ class _Builder:
     def __init__(self, config: Config, trusted: bool) -> None:
         self.config, self.trusted = config, trusted
         if trusted:
-            search_beside(config)
+            search_in(config.folder)
 
     def value(self, value: Any, key: Key) -> Any:
         if isinstance(value, list):
@@ -135,7 +131,7 @@ class _Builder:
 
 def _run(path: Path) -> ModuleType:
     """Import a file, under a name by which the classes it defines can be pickled."""
-    _search(path.parent)
+    search_in(path.parent)
     name = path.stem
     while name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path):
         name += "_"

@@ -58,8 +58,11 @@ def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:
         from xgboost import DMatrix
 
         booster = best_rounds(last.get_booster())
-        types = booster.feature_types
-        matrix = DMatrix(encoded, feature_types=types, enable_categorical=True, nthread=1)
+        options: dict[str, Any] = {
+            "missing": getattr(last, "missing", None),
+            "enable_categorical": True,
+        }
+        matrix = DMatrix(encoded, feature_types=booster.feature_types, nthread=1, **options)
         parts = booster.predict(matrix, pred_contribs=True, validate_features=False)
     elif library == "catboost":
         from catboost import Pool

@@ -10,7 +10,7 @@ from featlint.config.schema import Config
 from featlint.core.text import listed
 from featlint.models import safety
 from featlint.models.user import estimators
-from featlint.models.user.build import installed, search_beside
+from featlint.models.user.build import installed, search_in
 from featlint.models.user.guard import Blame
 
 KEY = ("model", "path")
@@ -37,7 +37,7 @@ def load(config: Config, trusted: bool) -> Any:
     kind = safety.FORMATS.get(path.suffix.lower(), "joblib")
     module = installed("skops.io" if kind == "skops" else kind, blame)
     if trusted:
-        search_beside(config)
+        search_in(config.folder)
     with blame.catching(f"`{shown}` could not be read as a model saved by {kind}"):
         if not path.stat().st_size:  # XGBoost would end the process
             raise ValueError("it is empty")

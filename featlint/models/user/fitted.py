@@ -156,8 +156,7 @@ class Model:
 
     def owns(self, numbers: Array) -> bool:
         """Whether each encoded column that varies in these rows has a known input."""
-        if self.owners is None:
-            return False
+        assert self.owners is not None
         loose = numbers[:, self.owners < 0]
         return bool(_same(loose, loose[:1]).all())
 

@@ -17,7 +17,8 @@ LIGHTGBM_KEPT = (
     "lambda_l2 linear_lambda min_gain_to_split drop_rate max_drop skip_drop top_rate other_rate "
     "min_data_per_group max_cat_threshold cat_l2 cat_smooth max_cat_to_onehot monotone_constraints "
     "path_smooth linear_tree max_bin min_data_in_bin use_missing zero_as_missing is_unbalance "
-    "scale_pos_weight sigmoid boost_from_average alpha tweedie_variance_power objective seed"
+    "scale_pos_weight sigmoid boost_from_average alpha tweedie_variance_power objective seed "
+    "num_class"
 )
 CATBOOST_KEPT = (
     "depth learning_rate l2_leaf_reg loss_function rsm subsample bootstrap_type border_count "
@@ -77,8 +78,7 @@ class XGBoost(Native):
         self.booster.set_param("nthread", 1)
         self.names, self.n_features_in_ = booster.feature_names, booster.num_features()
         learner = json.loads(booster.save_config())["learner"]
-        self.objective = learner["objective"]["name"]
-        binary = self.objective.startswith("binary:")
+        binary = learner["objective"]["name"].startswith("binary:")
         self.classes = 2 if binary else int(learner["learner_model_param"]["num_class"])
 
     def get_booster(self) -> Any:
@@ -86,10 +86,12 @@ class XGBoost(Native):
 
     def predict(self, x: Any) -> Array:
         from scipy.special import expit, softmax
+        from xgboost import DMatrix
 
         booster = best_rounds(self.booster)
-        kind = "margin" if self.classes else "value"  # some objectives predict labels
-        output = booster.inplace_predict(x, predict_type=kind, validate_features=False)
+        # A linear booster has no `inplace_predict`, and some objectives predict labels.
+        rows = DMatrix(x, feature_types=booster.feature_types, enable_categorical=True, nthread=1)
+        output = booster.predict(rows, output_margin=self.classes > 0, validate_features=False)
         if not self.classes:
             return output
         return expit(output) if output.ndim == 1 else softmax(output, axis=1)

@@ -9,14 +9,21 @@ from featlint.models.user import labels
 from featlint.models.user.estimators import BOOSTERS, library, name, parts
 from featlint.models.user.feeds import Matrix
 
-CATEGORIES = ("categorical_feature", "categorical_features", "cat_feature")
+CATEGORIES = (
+    *("categorical_feature", "categorical_features", "categorical_column"),
+    *("cat_feature", "cat_column"),
+)
 COUNTS = ("n_components", "max_features", "k", "n_features_to_select")
 CONSTRAINTS = ("monotone_constraints", "monotone_constraint", "monotonic_cst", "mc")
 BY_COLUMN = (
     *("interaction_constraints", "interaction_cst", "feature_weights", "feature_contri"),
+    *("feature_contrib", "feature_penalty", "fc", "fp"),
     *("max_bin_by_feature", "ignored_features", "text_features"),
 )
-STOPPING = ("early_stopping_rounds", "early_stopping_round", "early_stopping", "use_best_model")
+STOPPING = (
+    *("early_stopping_rounds", "early_stopping_round", "early_stopping"),
+    *("n_iter_no_change", "use_best_model"),
+)
 
 
 def selects_columns(part: Any) -> bool:
@@ -89,7 +96,10 @@ def move_constraints(model: Any, feed: Matrix, usual: list[str], chosen: list[st
     for key in CONSTRAINTS:
         if (given := params.get(key)) is None:
             continue
-        if isinstance(given, str):
+        if isinstance(given, str) and ":" in given:  # CatBoost's "age:1,3:-1"
+            pairs = (item.strip().rpartition(":") for item in given.split(","))
+            given = {int(at) if at.isdigit() else at: int(sign) for at, _, sign in pairs}
+        elif isinstance(given, str):
             given = list(map(int, given.strip("()[] ").split(",")))
         if not isinstance(given, dict):
             if len(given) != len(usual):

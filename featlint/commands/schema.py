@@ -53,6 +53,8 @@ def _schema(struct: type) -> Schema:
         if not isinstance(node, dict):
             return node
         node = parts.get(node.get("$ref", ""), {}) | node
+        if "anyOf" in node:  # msgspec's versions differ in where they put null
+            node["anyOf"] = sorted(node["anyOf"], key=lambda each: each == {"type": "null"})
         if node.get("type") == "string" and "format" not in node:
             node["type"] = ["string", "number", "boolean"]  # the loader reads `010` as a name
         return {key: inlined(value) for key, value in node.items() if key != "$ref"}

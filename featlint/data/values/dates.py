@@ -110,7 +110,8 @@ def _days(parts: pa.StructArray) -> Array:
         month = to_numpy(pc.index_in(short, value_set=from_texts(MONTHS))) + 1
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     first, following = (
-        each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1)
+        each.astype("datetime64[D]").astype(np.int64)
+        for each in (months, months + np.timedelta64(1, "M"))
     )
     valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (hour <= 24)
     half = parts.field("half")

@@ -4,11 +4,15 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import click
 import jsonschema
+import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
+from featlint.cli import terminal
 from featlint.commands import demo
 from featlint.config.load import load
 from featlint.core.errors import InputError
@@ -122,6 +126,52 @@ def test_init_writes_a_config_that_keeps_any_name(cli, churn):
     settings = load(Path("a/featlint.yaml")).settings
     assert [*settings.features, settings.target] == list(table.columns)
     assert cli("check", "a", *LEAKS).exit_code == 1
+
+
+def test_following_inits_comment_on_time_gives_a_sound_config(cli, churn):
+    days = np.datetime64("2020-01-01") + np.arange(len(churn))
+    churn[["spend", "tenure", "y"]].assign(day=days).to_csv("t.csv", index=False)
+    cli("init", "t.csv", "--target", "y")
+    config = Path("featlint.yaml")
+    text = config.read_text().replace("# time:", "time:")
+    config.write_text(text.replace("{method: random", "{method: time"))
+    settings = load(config).settings
+    assert (settings.time, settings.features) == ("day", ["spend", "tenure"])
+    assert cli("check", "--fail-on", "warning").exit_code == 0
+
+
+@pytest.mark.parametrize("target", ["city", "spend"])
+def test_positive_needs_a_binary_target(cli, configure, target):
+    Path("featlint.yaml").write_text(f"data: data.csv\ntarget: {target}\npositive: Lima")
+    done = cli("check")
+    assert (done.exit_code, "`positive` is for a binary target" in done.stderr) == (2, True)
+
+
+def test_with_no_config_it_says_that_the_split_was_not_judged(cli, configure):
+    assert "The split was not judged" in cli("check", "data.csv", "--target", "y").stdout
+    configure()
+    assert "The split was not judged" not in cli("check", "--static").stdout
+
+
+def test_only_a_terminal_gets_wrapped_lines(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    line = "    \x1b[31merror\x1b[0m one two-three four five ::six"
+    terminal.write(line, wrap=True)
+    assert capsys.readouterr().out == f"{line}\n"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    terminal.write(line, wrap=True)
+    lines = click.unstyle(capsys.readouterr().out).splitlines()
+    assert lines == ["    error one", "      two-three four", "      five ::six"]
+
+
+def test_the_progress_bar_shows_steps_and_time(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    timer = SimpleNamespace(start=list, cancel=list)
+    monkeypatch.setattr(terminal, "Timer", lambda _, draw: vars(timer).update(join=draw) or timer)
+    with terminal.progress() as tell:
+        tell("likely-leak", 2, 18)
+    assert re.search(r"\d:\d\d step 3 of 18: likely-leak", capsys.readouterr().err)
 
 
 def test_demo_without_pango_and_a_second_time(cli, monkeypatch):

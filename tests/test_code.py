@@ -337,14 +337,15 @@ def test_notebook_with_magics_and_a_broken_cell():
         "%%time\n%time X = RFE(model).fit_transform(X, y)",
         "  " + SPLIT,
     )
-    (found,) = scanned(write("a.ipynb", cells))
+    unread, found = scanned(write("a.ipynb", cells))
+    assert (unread.kind, unread.location) == ("unread", Location("a.ipynb", 1, cell=4))
     assert found.location == Location("a.ipynb", 2, cell=5)
     assert found.what.endswith("before the split in cell 6")
 
 
 def test_a_broken_cell_makes_its_names_unknown():
     cells = notebook(START, "X = RFE(model).fit_transform(X, y)", "X = reload(", SPLIT)
-    assert scanned(write("a.ipynb", cells)) == []
+    assert [each.kind for each in scanned(write("a.ipynb", cells))] == ["unread"]
 
 
 def test_ignore_comment_on_any_line_of_the_statement():
@@ -398,3 +399,10 @@ def test_bad_files_are_refused_with_their_line(name, content, message):
         Path(name).write_bytes(content)
     with pytest.raises(InputError, match=re.escape(message)):
         scanned(name)
+
+
+def test_a_broken_cell_reaches_the_notes(cli):
+    write("a.ipynb", notebook(START, "X = reload("))
+    write("featlint.yaml", "data: d.csv\ntarget: price\ncode: [a.ipynb]")
+    (note,) = json.loads(cli("check", "--static", "--format", "json").stdout)["notes"]
+    assert note.startswith("a.ipynb:cell 3:1: this cell was not checked")

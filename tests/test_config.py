@@ -6,6 +6,7 @@ import pytest
 from msgspec import Meta, Struct
 
 from featlint.config import paths
+from featlint.config.edit import write_features
 from featlint.config.load import from_keys, load, section
 from featlint.core.errors import DataAbsent, InputError
 
@@ -29,6 +30,26 @@ def test_names_stay_text(read):
     assert settings.features == names
     assert {type(name) for name in settings.features} == {str}
     assert (settings.positive, settings.time) == ("01", "007")
+
+
+def test_pythons_none_is_null_unless_it_is_quoted(read):
+    model = read("model: {class: a.B, params: {depth: None, metric: 'None'}}").settings.model
+    assert model.params == {"depth": None, "metric": "None"}
+
+
+def test_a_comment_may_follow_a_name_in_a_bare_list(read):
+    Path("f.txt").write_bytes(b"a  # why\r\nb # why\nc\t#why\nOrder # \nitem #2\n# d\n")
+    config = read("features: {from: f.txt}")
+    assert config.settings.features == ["a", "b", "c", "Order #", "item #2"]
+    write_features(config, ["a", "c", "e"])
+    assert load(config.path).settings.features == ["a", "c", "e"]
+    assert "a  # why" in Path("f.txt").read_text()
+
+
+def test_the_inputs_include_what_a_code_pattern_matches(read):
+    Path("src/deep").mkdir(parents=True)
+    Path("src/deep/train.py").touch()
+    assert Path("src/deep/train.py") in paths.inputs(read("code: ['src/**/*.py']"))
 
 
 def test_model_parameters_keep_their_yaml_types(read):

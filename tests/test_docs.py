@@ -60,12 +60,13 @@ def test_the_commands_run(page, cli, git, configure, churn, with_pdf):
 
 def test_the_api_examples_run(configure, churn, with_pdf):
     configure()
-    x = churn[["spend", "tenure"]]
+    x = churn[["spend", "tenure"]].assign(plan=churn["y"].where(churn.index % 2 == 0, 0))
+    x["plan"] = x["plan"].mask(churn.index % 5 == 0, 1).map({0: "basic", 1: "plus"})
     scope = {"frame": x.assign(churned=churn["y"]), "X": x, "y": churn["y"]}
     for block in blocks(ROOT / "docs/api.md", "python")[:2]:
         exec(block, scope)
     assert Path("report.pdf").exists()
-    assert list(scope["pipeline"][0].get_feature_names_out()) == ["spend", "tenure"]
+    assert list(scope["pipeline"][0].get_feature_names_out()) == list(x)
 
 
 def test_the_contributors_rule_passes_its_test(monkeypatch):

@@ -123,7 +123,7 @@ def test_text_shows_every_part_in_order():
         "Notes:",
         "`boat`: It holds lists.",
         "Crashed:\n    split-credit: ValueError",
-        "holdout-shift, holdout-overlap: There is no split.",
+        "Not applicable: holdout-shift, holdout-overlap\n",
         "as configured: 0.990 (0.980 to 1.000), 12 features, reference model",
         "change in AUC: +0.130 (-0.010 to +0.200)",
         "Blocks sign-off:",
@@ -132,8 +132,25 @@ def test_text_shows_every_part_in_order():
     assert places == sorted(places)
     assert text.endswith(
         "incomplete: 1 error, 1 warning, 1 waived, 1 in the baseline, 1 blocker; "
-        "1 rule passed; 3 rules did not run"
+        "1 rule passed; 1 rule did not run; 2 rules do not apply"
     )
+
+
+def test_a_score_with_a_leak_is_marked_and_only_then_repeated_without():
+    whole, clean = Score(0.99, 0.98, 1.0, 12, "m"), Score(0.8, 0.7, 0.9, 11, "m")
+
+    def lines(configured):
+        keys = {"configured": configured, "without_leaks": clean, "test": configured}
+        scores = Scores(metric="roc_auc", label="AUC", folds="5 folds", **keys)
+        found = render([result(scores=scores)], "text").splitlines()[1:-2]
+        return {line.partition(":")[0].strip(): "includes a suspected" in line for line in found}
+
+    assert lines(clean) == {"as configured": False, "on the test rows": False}
+    assert lines(whole) == {
+        "as configured": True,
+        "without suspected leaks": False,
+        "on the test rows": True,
+    }
 
 
 def test_colour_adds_nothing_but_colour():

@@ -103,6 +103,35 @@ def test_each_way_to_go_stale_without_the_data(cli, hook, configure):
         edit(path, new, old)
 
 
+@pytest.mark.parametrize("split", ["{method: random, seed: 1}", "{method: time}\ntime: tenure"])
+def test_another_split_leaves_the_verdicts_on_columns(cli, hook, locked, configure, split):
+    DATA.unlink()
+    configure("spend, payout")
+    edit("featlint.yaml", "{method: random}", split)
+    code, found, _ = hook()
+    assert (code, set(found)) == (1, {"likely-leak", "stale-evidence"})
+    skipped = json.loads(cli("hook", "featlint.yaml", "--format", "json").stdout)["skipped"]
+    unrun = {each["rule"] for each in skipped if "another split" in each["reason"]}
+    assert unrun >= {"holdout-overlap", "missing-holdout"}
+
+
+def test_the_lock_remembers_the_columns_that_it_left_out(cli, hook, configure):
+    configure(more="unavailable: ['pay*']\nexclude: [cents]")
+    cli("lock")
+    DATA.unlink()
+    configure("spend, payout, cents")
+    message = hook()[1]["stale-evidence"]["message"]
+    assert "`payout` was declared `unavailable`" in message
+    assert "`cents` was left out" in message
+    assert "Did you mean" not in message
+    configure("spend, tenur")
+    assert "Did you mean `tenure`?" in hook()[1]["stale-evidence"]["message"]
+
+
+def test_a_passing_commit_says_little(cli, locked):
+    assert len(cli("hook", "featlint.yaml").stdout.splitlines()) <= 5
+
+
 def test_a_column_let_back_in_is_not_covered(cli, hook, configure):
     configure(more="exclude: [payout, cents]")
     edit("featlint.yaml", "features:", "# features:")
@@ -186,11 +215,11 @@ def test_an_answer_from_the_lock_imports_nothing_heavy(locked):
 
 
 def test_real_commits_through_pre_commit(git, locked, configure, tmp_path_factory, monkeypatch):
-    hooks = YAML(typ="safe").load(ROOT / ".pre-commit-hooks.yaml")
-    own = [hook for hook in hooks if hook["id"] == "featlint-system"]
-    Path(".pre-commit-config.yaml").write_text(
-        json.dumps({"repos": [{"repo": "local", "hooks": own}]})
-    )
+    written = (ROOT / "docs/hook.md").read_text("utf-8").split("```")[1].removeprefix("yaml")
+    (documented,) = YAML(typ="safe").load(written)["repos"][0]["hooks"]
+    published = YAML(typ="safe").load(ROOT / ".pre-commit-hooks.yaml")[1]
+    assert documented.items() <= published.items()
+    Path(".pre-commit-config.yaml").write_text(written)
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path_factory.mktemp("pre-commit")))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     subprocess.run([sys.executable, "-m", "pre_commit", "install"], check=True)

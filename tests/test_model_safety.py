@@ -127,3 +127,19 @@ def test_a_skops_file_is_held_to_the_same_rules(pipeline, folder):
 def test_the_check_imports_no_numeric_library():
     script = "import sys, featlint.models.safety; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("trust", [False, True])
+@pytest.mark.parametrize(
+    ("model", "hint"),
+    [
+        (spec("XGBClassifier"), "`xgboost.XGBClassifier`"),
+        (spec("LogisticRegresion"), "`sklearn.linear_model.LogisticRegression`"),
+        (spec("sklearn.ensemble.BaggingRegressor", estimator=spec("SVR")), "`sklearn.svm.SVR`"),
+        (spec("Mine"), "Write it in full"),
+    ],
+)
+def test_a_bare_class_name_is_given_its_module(model, hint, trust):
+    with pytest.raises(InputError, match=hint) as error:
+        check(model, trust)
+    assert "trust" not in str(error.value)

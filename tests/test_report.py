@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -14,8 +15,9 @@ from msgspec.structs import replace
 
 from featlint.core.charts import Bar, Bars, Curve, Dots, Grid, Series, Span, Swarm, Timeline
 from featlint.core.errors import InputError
+from featlint.core.result import Declared
 from featlint.output import report
-from featlint.output.report import layout, scales
+from featlint.output.report import layout, scales, tables
 
 
 class Page(HTMLParser):
@@ -107,7 +109,7 @@ def test_tables_show_disagreement_and_advice():
     assert "usage_change cut r misses it 0.01" in shown["methods"]
     assert "cancel_fee suspected leak" in shown["methods"]
     assert "cancel_fee In use Remove suspected leak" in shown["ledger"]
-    assert "usage_change Cut Add cut by correlation +0.030 0.025 to 0.035" in shown["ledger"]
+    assert "usage_change Cut Add cut by correlation 0.030 0.025 to 0.035" in shown["ledger"]
 
 
 def test_statements_stand_apart_from_measurements():
@@ -256,3 +258,54 @@ def test_overrides_stay_in_their_sandbox(tmp_path, source, cause):
 def test_a_missing_folder_of_overrides_is_refused(tmp_path):
     with pytest.raises(InputError, match="must name a folder"):
         report.html(samples.static(), tmp_path / "absent")
+
+
+def test_the_declarations_are_shown_as_written(cli, configure, monkeypatch):
+    monkeypatch.setenv("SOURCES", "private")
+    Path("private").mkdir()
+    Path("private/train.py").touch()
+    more = """unavailable: ["pay*"]
+exclude: [cents]
+code: ["${SOURCES}/*.py"]
+selection: {method: mrmr, top_k: 2}
+time: tenure
+model: {class: sklearn.tree.DecisionTreeClassifier, params: {max_depth: 3}}"""
+    configure("spend, tenure, city", more)
+    cli("check", "--report", "r.html")
+    shown = Page(Path("r.html").read_text("utf-8"))
+    for part in ("pay*", "cents", "${SOURCES}/*.py", "top_k: 2", "Classifier(max_depth=3)"):
+        assert part in shown["statements"]
+    assert "private" not in shown["statements"]
+    assert "from 3 candidate columns" in shown["summary"]  # `tenure` also has a role
+
+
+@pytest.mark.parametrize(
+    ("method", "rows", "words"),
+    [
+        ("boruta", "train", "their scores flatter the list; the test score is the unbiased one"),
+        ("boruta", "all", "every score here flatters"),
+        ("pairwise_correlation", "train", ""),
+    ],
+)
+def test_page_one_says_what_the_selection_does_to_the_scores(method, rows, words):
+    declared = Declared(selection=[{"method": method, "fitted_on": rows}])
+    summary = page(replace(samples.review(), declared=declared))["summary"]
+    assert words in summary
+    assert ("flatter" in summary) == bool(words)
+
+
+def test_figures_that_include_a_leak_are_marked():
+    result = samples.review()
+    result.scores.test = result.scores.configured
+    shown = page(result)
+    for label in ("As configured", "On the test rows"):
+        assert re.search(rf"{label} \d[^A-Z]* with a suspected leak", shown["summary"])
+    assert shown["summary"].count("with a suspected leak") == 2
+    assert "come from the model that includes it" in shown["methods"]
+
+
+def test_a_capped_table_shows_the_features_in_use_before_the_cut_ones():
+    result = replace(samples.wide(60), findings=[])
+    weakest = [row.feature.name for row in tables.methods(result, 60).rows[-5:]]
+    result.features = [replace(row, used=row.name in weakest) for row in result.features]
+    assert [row.feature.name for row in tables.methods(result, 8).rows[-5:]] == weakest

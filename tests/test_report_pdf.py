@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pypdf import PdfReader
 
 from featlint.core.errors import InputError
+from featlint.core.result import Declared
 from featlint.output import report
 
 try:
@@ -63,11 +64,13 @@ def test_another_process_writes_the_same_bytes():
 def test_the_summary_fits_one_page(tmp_path, style):
     (tmp_path / "styles").mkdir()
     (tmp_path / "styles" / "custom.css").write_text(style + "#summary ~ section { display: none }")
-    first = words(read(samples.crowded(), tmp_path).pages[0])
+    declared = Declared(selection=[{"method": "boruta", "fitted_on": "train"}])
+    first = words(read(replace(samples.crowded(), declared=declared), tmp_path).pages[0])
     for part in (
         "Notreadytosign",
         "Questionsforaperson",
         "Onthetestrows",
+        "flatterthelist",
         "Notcountedintheverdict",
     ):
         assert part in first

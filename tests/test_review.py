@@ -106,6 +106,8 @@ def test_a_clean_model_passes_until_its_lock_is_out_of_date(cli, configure, chur
     result = gate()
     assert (result.verdict, result.blockers) == ("pass", [])
     assert 0.6 < result.scores.test.mean < 0.95
+    assert [each.status for each in result.rules if each.rule == "stale-evidence"] == ["passed"]
+    assert "stale-evidence" not in [each.rule for each in result.skipped]
     churn[1:].to_csv("data.csv", index=False)
     result = gate()
     assert (result.verdict, "the data changed" in result.blockers[0]) == ("fail", True)

@@ -102,6 +102,30 @@ def test_a_waiver_clears_a_leak_until_it_expires(select, configure, expires, kep
     assert ("payout" in select()["selected"]) == kept
 
 
+def test_an_unavailable_member_of_a_joint_leak_blames_nobody_else(select, folder):
+    rng = np.random.default_rng(0)
+    amount, risk, noise = rng.normal(size=(3, 1500))
+    y = (amount + risk + rng.logistic(size=1500) > 0).astype(int)
+    repaid = amount + np.where(y, -1, 1) * rng.uniform(0.01, 0.05, 1500)
+    table = pd.DataFrame({"amount": amount, "risk": risk, "noise": noise, "repaid": repaid, "y": y})
+    save(table)
+    assert select()["causes"]["amount"] == "joint-leak"
+    save(table, "features: [amount, risk, noise, repaid]\nunavailable: ['rep*']")
+    first = select("--write")
+    assert first["selected"] == ["amount", "risk"]
+    assert "Add `selection: {method: permutation" in first["said"]
+    assert "`repaid`, so it cannot be trusted" in " ".join(first["notes"])
+    assert select()["columns"] == first["columns"]
+
+
+def test_the_text_groups_reasons_and_ends_on_the_list_and_the_cautions(cli, folder, churn):
+    save(churn.assign(late_a=churn.spend, late_b=churn.tenure), "unavailable: ['late_*']")
+    text = cli("select").stdout
+    assert "It is listed under `unavailable`.\n        `late_a` and `late_b`\n" in text
+    parts = ["Cut:", "Kept:", "Selected ", "did not see", "likely to leak: `payout`"]
+    assert sorted(parts, key=text.index) == parts
+
+
 def test_a_dominant_column_is_questioned_and_never_added(select, folder):
     rng = np.random.default_rng(0)
     strong, mild = rng.normal(size=(2, 800))

@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from featlint.api.result import LintResult
 from featlint.config.load import DEFAULT, from_keys, load
 from featlint.config.schema import Config
@@ -63,7 +65,9 @@ def lint(
         command="featlint.lint(...)",
     )
     loaded = _from_keys(keys, data) if config is None else _from_file(Path(config), keys)
-    return LintResult(run.lint(loaded, options, data, model), loaded)
+    # An estimator replaces the config's model, which the result must then not describe.
+    settings = loaded.settings if model is None else replace(loaded.settings, model=None)
+    return LintResult(run.lint(replace(loaded, settings=settings), options, data, model), loaded)
 
 
 def _names(rules: str | Iterable[str]) -> tuple[str, ...]:

@@ -43,6 +43,7 @@ def select(
     try:
         said += select_write.write(config, proposal) if write else ()
     finally:  # a file that cannot be written must not cost the user the list
-        terminal.write(dump(proposal) if format == "json" else select_text.render(proposal))
+        text = dump(proposal) if format == "json" else select_text.render(proposal)
+        terminal.write(text, wrap=format == "text")
     for sentence in said:
         terminal.say(sentence)

@@ -1,7 +1,10 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import os
+import re
+import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Timer
@@ -17,16 +20,33 @@ PATIENCE = 1.5  # seconds of work before a progress bar appears
 
 def say(message: str) -> None:
     """One line on standard error. A name in it cannot move the cursor or start a new line."""
-    click.echo(visible(message), err=True)
+    line = visible(message)
+    click.echo(_wrapped(line) if sys.stderr.isatty() else line, err=True)
 
 
-def write(text: str) -> None:
+def write(text: str, *, wrap: bool = False) -> None:
     """A reader that leaves early, such as `head`, changes neither the work nor the exit code."""
+    if wrap and sys.stdout.isatty():
+        text = "\n".join(map(_wrapped, text.split("\n")))
     try:
         click.echo(text, nl=bool(text), color=True)
     except BrokenPipeError:
         with suppress(OSError):  # or Python complains when it flushes on exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _wrapped(line: str) -> str:
+    """Broken between words, with a hanging indent. Unlike in textwrap, colour takes no room."""
+    width = shutil.get_terminal_size().columns
+    # A CI runner would obey a line that starts with `::`.
+    first, *words = re.split(r"(?<=\S)(?= (?!\s*::))", line)
+    indent, lines = " " * (len(line) - len(line.lstrip()) + 2), [first]
+    for word in words:
+        if len(click.unstyle(lines[-1] + word)) > width:
+            lines.append(indent + word.lstrip())
+        else:
+            lines[-1] += word
+    return "\n".join(lines)
 
 
 def wants_color() -> bool:
@@ -37,7 +57,7 @@ def wants_color() -> bool:
 def show(results: list[Result], format: str = "text") -> None:
     from featlint.output.formats import render
 
-    write(render(results, format, color=wants_color()))
+    write(render(results, format, color=wants_color()), wrap=format == "text")
 
 
 @contextmanager
@@ -47,6 +67,7 @@ def progress() -> Iterator[Callable[[str, int, int], None] | None]:
         yield None
         return
     state: dict[str, Any] = {"text": "Reading the data", "done": 0, "steps": None}
+    start = time.monotonic()
 
     def draw() -> None:
         from rich.console import Console
@@ -56,10 +77,11 @@ def progress() -> Iterator[Callable[[str, int, int], None] | None]:
         from rich.text import Text
 
         def bar() -> Table:
-            row = Table.grid(padding=(0, 1))
-            row.add_row(
-                ProgressBar(state["steps"], state["done"], width=30), Text(visible(state["text"]))
-            )
+            row, done, steps = Table.grid(padding=(0, 1)), state["done"], state["steps"]
+            minutes, seconds = divmod(int(time.monotonic() - start), 60)
+            step = f"step {done + 1} of {steps}: " if (steps or 0) > 1 else ""
+            text = f"{minutes}:{seconds:02} {step}{visible(state['text'])}"
+            row.add_row(ProgressBar(steps, done, width=20), Text(text))
             return row
 
         console = Console(stderr=True)

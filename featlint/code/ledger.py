@@ -24,6 +24,12 @@ class Ledger:
         self.importances: list[tuple[Value, bool, Place]] = []  # the model; on fitted rows?
         self.training_scores: list[tuple[str, Place]] = []
         self.held_out = False  # some score is, or may be, on held-out rows
+        self.unread: list[tuple[str, Place]] = []
+
+    def skip(self, cause: str, at: Location) -> None:
+        """A cell does not parse. It may be the one that holds rows out."""
+        self.held_out = True
+        self.unread.append((cause, Place(at, frozenset())))
 
     def use(self, value: Value) -> None:
         """The value goes into a model or a file, so a cut behind it is more than a display."""
@@ -94,6 +100,8 @@ class Ledger:
             for what, place in self.training_scores:
                 what += " is measured on the rows that the model was fitted on, and no score is"
                 add("no-holdout", f"{what} held out", place)
+        for cause, place in self.unread:
+            add("unread", f"this cell was not checked, since it is not Python: {cause}", place)
         return [found[key] for key in sorted(found)]
 
 

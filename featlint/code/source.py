@@ -34,7 +34,7 @@ class Cell:
     number: int | None
     body: list[ast.stmt] = field(default_factory=list)
     ignores: dict[int, set[str]] = field(default_factory=dict)  # by line
-    error: InputError | None = None  # why it could not be parsed
+    error: tuple[str, Location] | None = None  # why it could not be parsed, and where
     assigned: list[str] = field(default_factory=list)  # then, the names that it seems to set
 
     def place(self, statement: ast.stmt) -> Place:
@@ -62,7 +62,8 @@ def cells(path: Path, name: str) -> list[Cell]:
     parsed = [_parse(code, Cell(name, number)) for number, code in sources.items()]
     errors = [cell.error for cell in parsed if cell.error]
     if errors and len(errors) == len(parsed):
-        raise errors[0]
+        cause, place = errors[0]
+        raise InputError(f"This cannot be read as Python: {cause}.", place)
     return parsed
 
 
@@ -100,7 +101,7 @@ def _parse(code: str, cell: Cell) -> Cell:
         else:
             cell.ignores = _ignores(text) if "featlint:" in text else {}
             return cell
-    cell.error = InputError(f"This cannot be read as Python: {cause}.", place)
+    cell.error = cause, place
     cell.assigned = re.findall(r"\w+", " ".join(ASSIGNED.findall(code)))
     return cell
 

@@ -28,7 +28,7 @@ class Reader(Expressions):
         module = self.scope
         for cell in cells:
             if cell.error:
-                self.ledger.held_out = True
+                self.ledger.skip(*cell.error)
                 module.update({name: Value() for name in cell.assigned})
             for statement in cell.body:
                 self.cell, self.scope, self.stack = cell, module, []

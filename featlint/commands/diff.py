@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from featlint.code.scan import SUFFIXES
 from featlint.commands.git import Revision
 from featlint.config import paths
 from featlint.config.load import load
@@ -111,7 +110,7 @@ def _copy_code(old: Config, revision: Revision, folder: Path) -> dict[str, str]:
     patterns = [paths.resolve(old, text) for text in old.settings.code]
     found = dict.fromkeys(path for pattern in patterns for path in revision.matching(pattern))
     copies = {}
-    for at, path in enumerate(path for path in found if path.suffix in SUFFIXES):
+    for at, path in enumerate(path for path in found if path.suffix in paths.SUFFIXES):
         copy = folder / f"{at}{path.suffix}"
         copy.write_bytes(revision.read(path))
         copies[copy.as_posix()] = paths.shown(old, os.path.relpath(path, old.folder))

@@ -14,7 +14,7 @@ from featlint.evidence.recorded import Recorded
 
 def answer(config: Config, options: RunOptions) -> Result:
     validate(config, options)
-    verdicts, gap = cover(config)
+    verdicts, gap, same_split = cover(config)
     threshold = config.settings.rules.get("redundant-pair", {}).get("threshold") or TWINS
     if verdicts and not gap and float(threshold) < RECORDED_FROM:
         gap = f"{NAME} holds no twins below {RECORDED_FROM}."
@@ -29,7 +29,8 @@ def answer(config: Config, options: RunOptions) -> Result:
             if gap:
                 result.notes.append(f"{gap} The data was read instead. Run `featlint lock`.")
             return result
-    result = judge(config, options, Recorded(config, verdicts) if verdicts else None, stale)
+    facts = Recorded(config, verdicts, same_split) if verdicts else None
+    result = judge(config, options, facts, stale)
     if verdicts:
         result.notes.append(f"Answered from {NAME}. `featlint check` runs every rule on the data.")
     return result

@@ -22,7 +22,7 @@ task: {task}
 # This line is a guess. Rows in time order, or several rows a customer, need one of the next two.
 split: {{method: random, test_size: 0.2, seed: 0}}
 # time: {time}  # with `method: time`
-# group: "customer_id"  # with `method: group`
+# group: "customer_id"  # with `method: group`; take it out of `features`
 
 # Columns that are not known when the prediction is made. * matches any text.
 # unavailable: ["cancel_*"]
@@ -51,10 +51,13 @@ def _text(dataset: Dataset, data: str) -> str:
     summary = dataset.summary
     kinds = {column.name: column.kind for column in dataset.columns}
     names = [name for name in dataset.header if name in kinds]
-    dates = [name for name in names if kinds[name] == "date"]
+    time = next((name for name in names if kinds[name] == "date"), None)
+    lines = [f"  - {quoted(name)}\n" for name in names if name != time]
     unusable = [f"`{name}` cannot be used: {why}" for name, why in summary.unusable.items()]
-    if 0 < len(names) <= MOST_LISTED:
-        features = "features:\n" + "".join(f"  - {quoted(name)}\n" for name in names)
+    if 0 < len(lines) <= MOST_LISTED:
+        features = "features:\n" + "".join(lines)
+        if time:
+            features += f"  # - {quoted(time)}  # suggested as `time`; list it only if in use\n"
     else:
         features = "# features: [a, b]  # left out, so every candidate is in use\n"
     return TEMPLATE.format(
@@ -63,7 +66,7 @@ def _text(dataset: Dataset, data: str) -> str:
         target=quoted(summary.target),
         task=summary.task,
         positive="" if summary.positive is None else f"positive: {quoted(summary.positive)}\n",
-        time=quoted(dates[0] if dates else "date"),
+        time=quoted(time or "date"),
         features=features,
         kind="Regressor" if summary.task == "regression" else "Classifier",
     )

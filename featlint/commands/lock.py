@@ -1,5 +1,6 @@
 """Makes a lock, and tells how much of a config it still covers."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from featlint.core import VERSION
 from featlint.core.errors import DataAbsent, InputError, TooLittleData, suggestion
 from featlint.core.text import listed
 from featlint.core.verdicts import Verdicts
+from featlint.data.roles import candidates, matches
 from featlint.engine.options import RunOptions
 from featlint.engine.run import measure
 
 # The verdicts depend on these keys. Features, models, rules and waivers may change freely.
-KEYS = ("target", "task", "positive", "time", "group", "weight", "categorical", "read", "split")
+KEYS = ("target", "task", "positive", "weight", "categorical", "read")
+SPLIT_KEYS = ("split", "time", "group")  # only the verdicts on the split depend on these
 
 
 class Cover(NamedTuple):
@@ -24,6 +27,7 @@ class Cover(NamedTuple):
 
     verdicts: Verdicts | None = None
     gap: str | None = None
+    same_split: bool = True
 
 
 def lock(config: Config, options: RunOptions) -> Verdicts:
@@ -40,11 +44,15 @@ def lock(config: Config, options: RunOptions) -> Verdicts:
         files=fingerprints.file_hashes(config) if settings.split.test else [],
         dvc=fingerprints.pointer(config),
     )
+    header = evidence.dataset.header
+    seen = {*verdicts.columns, *verdicts.unusable, *candidates(header, settings)}
+    unseen = [name for name in header if name not in seen]
     made = Lock(
         featlint=VERSION,
         data=data,
-        settings={key: _hash(getattr(settings, key)) for key in KEYS},
-        left_out=_left_out(settings),
+        settings={key: _hash(getattr(settings, key)) for key in (*KEYS, *SPLIT_KEYS)},
+        unavailable=[name for name in unseen if matches(name, settings.unavailable)],
+        left_out=[name for name in unseen if not matches(name, settings.unavailable)],
         choice=_choice(settings),
         verdicts=verdicts,
     )
@@ -65,14 +73,20 @@ def cover(config: Config, sha256: str | None = None) -> Cover:
         return Cover()
     if gap := _changed_settings(config.settings, found) or _changed_data(config, found, sha256):
         return Cover(gap=f"{NAME} is out of date: {gap}.")
-    if gap := _unknown_columns(config.settings, found):
-        return Cover(found.verdicts, f"{NAME} has no verdict on {gap}")
-    return Cover(found.verdicts)
+    split = _changed(SPLIT_KEYS, config.settings, found)
+    gaps = [f"{NAME} is out of date on the split: {split}."] if split else []
+    gaps += _unknown_columns(config.settings, found)
+    return Cover(found.verdicts, " ".join(gaps) or None, same_split=not split)
+
+
+def _changed(keys: Sequence[str], settings: Settings, lock: Lock) -> str | None:
+    changed = [key for key in keys if lock.settings.get(key) != _hash(getattr(settings, key))]
+    return f"{listed(changed)} changed" if changed else None
 
 
 def _changed_settings(settings: Settings, lock: Lock) -> str | None:
-    if keys := [key for key in KEYS if lock.settings.get(key) != _hash(getattr(settings, key))]:
-        return f"{listed(keys)} changed"
+    if gap := _changed(KEYS, settings, lock):
+        return gap
     chosen = lock.verdicts.used or settings.selection or (settings.model and settings.model.path)
     if settings.features is None and chosen and lock.choice != _choice(settings):
         return "the keys that choose the features changed"
@@ -96,21 +110,20 @@ def _changed_data(config: Config, lock: Lock, sha256: str | None) -> str | None:
     return None if same else "the data changed"
 
 
-def _unknown_columns(settings: Settings, lock: Lock) -> str | None:
-    if settings.features is None:
-        back = sorted(set(lock.left_out) - set(_left_out(settings)))
-        return f"{listed(back)}, which it was told to leave out." if back else None
-    known = {*lock.verdicts.columns, *lock.verdicts.unusable}
-    new = [name for name in settings.features if name not in known]
-    return f"{listed(new, most=20)}.{suggestion(new[0], known)}" if new else None
-
-
-def _left_out(settings: Settings) -> list[str]:
-    return sorted({*settings.exclude, *settings.unavailable})
+def _unknown_columns(settings: Settings, lock: Lock) -> Iterator[str]:
+    unseen = {"declared `unavailable`": lock.unavailable, "left out": lock.left_out}
+    real = [*lock.verdicts.columns, *lock.verdicts.unusable, *lock.unavailable, *lock.left_out]
+    wanted = settings.features or candidates(real, settings)
+    for why, columns in unseen.items():
+        if names := sorted(set(columns).intersection(wanted)):
+            were = "was" if len(names) == 1 else "were"
+            yield f"{listed(names, 20)} {were} {why} when {NAME} was made, so it has no verdict."
+    if new := sorted(set(wanted).difference(real)):
+        yield f"{NAME} has no verdict on {listed(new, 20)}.{suggestion(new[0], real)}"
 
 
 def _choice(settings: Settings) -> str | None:
-    keys = (settings.selection, settings.model, _left_out(settings))
+    keys = (settings.selection, settings.model, sorted({*settings.exclude, *settings.unavailable}))
     return _hash(keys) if settings.features is None else None
 
 

@@ -29,7 +29,8 @@ class Lock(Struct, kw_only=True, omit_defaults=True):
     featlint: str
     data: Data
     settings: dict[str, str]  # a hash of each key that the verdicts depend on
-    left_out: list[str] = []  # the `exclude` and `unavailable` entries of that day
+    unavailable: list[str] = []  # the columns that were not measured, because declared so
+    left_out: list[str] = []  # the other such columns: excluded, or with a role
     choice: str | None = None  # with no `features`: a hash of the keys that chose the list
     verdicts: Verdicts
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, TooLittleData
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from featlint.evidence.selection.choice import Reason
 
 METHODS = ("workflow", "boruta", "stability", "mrmr", "lasso")
+LATE = ("leak", "joint-leak", "unavailable")  # the causes that spoil a score
 
 
 class Verdict(Struct):
@@ -56,24 +58,28 @@ def measuring(config: Config, options: RunOptions, frame: Any = None) -> Iterato
 
 
 def propose(config: Config, options: RunOptions, method: str) -> Proposal:
-    from featlint.evidence.selection import ablation
+    from featlint.evidence.selection import ablation, choose
 
     tell = options.progress or (lambda *_: None)
     proof, notes = None, []
-    with measuring(config, options) as evidence:
+    with ExitStack() as stack:
+        evidence = usable = stack.enter_context(measuring(config, options))
+        if narrower := _without_unavailable(config):
+            usable = stack.enter_context(measuring(narrower, options))
         tell("Choosing features", 1, 4)
         try:
-            found = reasons(evidence, method)
+            found = reasons(usable, method)
         except TooLittleData as error:
             raise InputError(f"There is too little to select on: {error}.") from None
         selected = [name for name, reason in found.items() if reason.kept]
+        clean = usable.study.named(choose.safe(usable))
 
         def nested(done: int, folds: int) -> None:
             text = "Choosing again without an outer fold" if done < folds else "Scoring the lists"
             tell(text, 2 + done, 3 + folds)
 
         try:
-            proof = ablation.measure(evidence, method, len(selected), nested)
+            proof = ablation.measure(evidence, method, clean, len(selected), nested)
         except TooLittleData as error:
             notes.append(f"The list is unproven, because with a fold held out, {error}.")
         used = set(evidence.used)
@@ -84,9 +90,19 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
         removed=[name for name, reason in found.items() if name in used and not reason.kept],
         columns=[Verdict(name, r.kept, r.cause, r.text) for name, r in found.items()],
         ablation=proof,
-        notes=[*_questions(found), *notes, *_notes(evidence, proof)],
+        notes=[*_questions(found), *notes, *_notes(evidence, found, proof)],
         data=evidence.dataset.summary,
     )
+
+
+def _without_unavailable(config: Config) -> Config | None:
+    """A listed column is read even if it is unavailable, and it would sway the search for leaks
+    and interactions. The list must come out as it will once that column is gone."""
+    settings = config.settings
+    rest = [name for name in settings.features or () if not matches(name, settings.unavailable)]
+    if not rest or rest == settings.features:
+        return None
+    return replace(config, settings=replace(settings, features=rest, model=None))
 
 
 def reasons(evidence: Evidence, method: str) -> dict[str, Reason]:
@@ -114,6 +130,8 @@ def _questions(found: dict[str, Reason]) -> Iterator[str]:
             "`dominant-feature` waiver before `signoff`. List the rest under `unavailable` and "
             "select again, since so strong a column makes honest ones look useless."
         )
+    if names := [name for name, reason in found.items() if reason.cause == "leak"]:
+        yield f"Left out as likely to leak: {listed(names, 12)}. Waive any that is known in time."
     if names := [name for name, reason in found.items() if reason.cause == "joint-leak"]:
         yield (
             f"These leak only in combination, so some may be honest: {listed(names, 12)}. "
@@ -121,7 +139,7 @@ def _questions(found: dict[str, Reason]) -> Iterator[str]:
         )
 
 
-def _notes(evidence: Evidence, proof: Ablation | None) -> list[str]:
+def _notes(evidence: Evidence, found: dict[str, Reason], proof: Ablation | None) -> list[str]:
     data = evidence.dataset.summary
     notes = [data.sampling] if data.sampling else []
     if proof and proof.all_candidates.difference.high < 0:
@@ -129,7 +147,8 @@ def _notes(evidence: Evidence, proof: Ablation | None) -> list[str]:
             "The selected list scores measurably worse than all clean candidates. "
             "Try another `--method`, or keep more columns."
         )
-    if proof and (tainted := sorted(evidence.aside.intersection(evidence.used))):
+    late = {name for name, reason in found.items() if reason.cause in LATE}
+    if proof and (tainted := sorted(late.intersection(evidence.used))):
         notes.append(
             f"The score as configured includes {listed(tainted)}, so it cannot be trusted."
         )

@@ -7,33 +7,27 @@ from featlint.evidence.selection.ablation import Ablation
 from featlint.evidence.selection.choice import interval
 from featlint.output.safe import visible
 
-MOST_WEAK = 60  # lines for columns that were merely weak
+MOST = 60  # names that share a reason, and lines for columns that were merely weak
 WIDEST_NAME = 32
 
 
 def render(proposal: Proposal) -> str:
-    cut = [each for each in proposal.columns if not each.kept]
-    weak = [each for each in cut if each.cause == "weak"]
-    shown = [each for each in cut if each.cause != "weak"] + weak[:MOST_WEAK]
-    more = [f"{len(cut) - len(shown):,} more are weak; `--format json` gives every reason."]
-    changes = {"adds": proposal.added, "removes": proposal.removed}
-    sections = {
-        "Kept": _reasons([each for each in proposal.columns if each.kept]),
-        "Cut": _reasons(shown) + more * (len(cut) > len(shown)),
-        **(_ablation(proposal.ablation, proposal.selected) if proposal.ablation else {}),
-        "Against the features in use": [
-            f"{verb} {listed(names, 12)}" for verb, names in changes.items() if names
-        ]
-        * bool(proposal.selected),
-        "Guesses": proposal.data.guesses,
-        "Notes": proposal.notes,
-    }
+    """The long parts come first, so that the list and the cautions stay on the screen."""
+    changes = {"adds": proposal.added, "removes": proposal.removed} if proposal.selected else {}
+    edits = [f"It {verb} {listed(names, 12)}." for verb, names in changes.items() if names]
     blocks = [
-        "\n".join([f"{title}:", *(f"    {visible(line)}" for line in lines)])
-        for title, lines in sections.items()
-        if lines
+        _block("Cut:", _reasons([each for each in proposal.columns if not each.kept])),
+        _block("Kept:", _reasons([each for each in proposal.columns if each.kept])),
+        _block("Guesses:", proposal.data.guesses),
+        _block(_outcome(proposal), edits) or visible(_outcome(proposal)),
+        _ablation(proposal.ablation, proposal.selected) if proposal.ablation else "",
+        _block("Notes:", proposal.notes),
     ]
-    return "\n\n".join([*blocks, visible(_outcome(proposal))])
+    return "\n\n".join(filter(None, blocks))
+
+
+def _block(title: str, lines: list[str]) -> str:
+    return "\n    ".join(map(visible, [title, *lines])) if lines else ""
 
 
 def _outcome(proposal: Proposal) -> str:
@@ -46,11 +40,20 @@ def _outcome(proposal: Proposal) -> str:
 
 
 def _reasons(columns: list[Verdict]) -> list[str]:
-    width = min(max((len(each.name) for each in columns), default=0), WIDEST_NAME) + 2
-    return [f"{f'`{each.name}`':{width}}  {each.reason}" for each in columns]
+    """Columns with the same reason share an entry. The weak ones come last."""
+    groups: dict[str, list[str]] = {}
+    for each in sorted(columns, key=lambda each: each.cause == "weak"):
+        groups.setdefault(each.reason, []).append(each.name)
+    weak = list(dict.fromkeys(each.reason for each in columns if each.cause == "weak"))
+    hidden = sum(len(groups.pop(reason)) for reason in weak[MOST:])
+    heads = [f"`{n[0]}`" if len(n) == 1 else counted(len(n), "column") for n in groups.values()]
+    width, lines = min(max(map(len, heads), default=0), WIDEST_NAME), []
+    for head, (reason, names) in zip(heads, groups.items(), strict=True):
+        lines += [f"{head:{width}}  {reason}", *[f"    {listed(names, MOST)}"] * (len(names) > 1)]
+    return lines + [f"{hidden:,} more: `--format json` gives every reason."] * bool(hidden)
 
 
-def _ablation(proof: Ablation, selected: list[str]) -> dict[str, list[str]]:
+def _ablation(proof: Ablation, selected: list[str]) -> str:
     def line(name: str, value: Score) -> str:
         return f"{name:21} {interval(value)}, {counted(value.features, 'feature')}"
 
@@ -66,10 +69,11 @@ def _ablation(proof: Ablation, selected: list[str]) -> dict[str, list[str]]:
         always = set(selected).intersection(*proof.lists)
         sizes = sorted({len(each) for each in proof.lists})
         span = f"{sizes[0]} to " * (len(sizes) > 1) + counted(sizes[-1], "feature")
-        again = f"{span}; {len(always)} of the {len(selected)} selected were always among them"
+        again = f"{span}, always including {len(always)} of the {len(selected)} selected"
     lines.append(
         f"Scored on {proof.folds} in the training rows, by the {proof.selected.model}. "
         f"Without the rows it is scored on, the method chose {again}."
     )
     rows = counted(proof.rows, "row")
-    return {f"{proof.label} on {rows} that the selection did not see, with 95% intervals": lines}
+    title = f"{proof.label} on {rows} that the selection did not see, with 95% intervals:"
+    return _block(title, lines)

@@ -25,8 +25,10 @@ def write(config: Config, proposal: Proposal) -> Iterator[str]:
     # An old step would go on drawing findings about a cut that no longer makes the list.
     method = "permutation" if proposal.method == "workflow" else proposal.method
     step = SelectionStep(method=method)  # type: ignore[arg-type]
-    if config.settings.selection not in ([], [step]):
-        line, name = f"selection: {{method: {method}, fitted_on: train}}", config.path.as_posix()
+    line, name = f"selection: {{method: {method}, fitted_on: train}}", config.path.as_posix()
+    if not config.settings.selection:
+        yield f"Add `{line}` to {name}, so that reports say which scores flatter the list."
+    elif config.settings.selection != [step]:
         if _replace_selection(config.path, line, step):
             proposal.written += [name] * (name not in proposal.written)
             yield (

@@ -151,7 +151,10 @@ def _untyped(value: Any) -> Any:
         return {name: _untyped(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_untyped(item) for item in value]
-    return value.value if isinstance(value, Scalar) else value
+    if not isinstance(value, Scalar):
+        return value
+    # Parameters are copied from Python. In quotes, which lengthen the span, it stays text.
+    return None if value == "None" and value.end - value.start == len(value) else value.value
 
 
 def _spelt(key: Key) -> str:

@@ -11,6 +11,7 @@ from featlint.core.errors import InputError, suggestion
 from featlint.core.findings import Location
 
 STRUCTURED = {".yaml", ".yml", ".json", ".toml"}
+COMMENT = re.compile(r"\s#\s|\s\s#|\t#")  # `Order #` and `item #2` are names
 TOML_TOKEN = re.compile(r"""#.*|(?P<name>"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,#\]]+)""")
 
 
@@ -21,8 +22,11 @@ def find(text: str, name: str, key: str | None) -> list[Scalar]:
         return _in_toml(text, name, key)
     if suffix in STRUCTURED or key:
         return _follow(Document(text, name, any_tag=True).content, name, key)
-    lines = re.finditer(r"(?m)^\ufeff?+[ \t]*([^#\s](?:.*\S)?)", text)
-    return [_spanning(line[1], *line.span(1)) for line in lines]
+    found = []
+    for line in re.finditer(r"(?m)^\ufeff?+[ \t]*([^#\s].*)", text):
+        bare = COMMENT.split(line[1].rstrip())[0].rstrip()
+        found.append(_spanning(bare, line.start(1), line.start(1) + len(bare)))
+    return found
 
 
 def places(text: str, name: str, names: list[Scalar]) -> Iterator[Location]:

@@ -1,14 +1,16 @@
 """Path settings. They stay as written in a Config, so a variable's value reaches no output."""
 
+import glob
 import os
 import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from featlint.config.schema import Config
 from featlint.core.errors import DataAbsent, InputError
 
+SUFFIXES = (".py", ".ipynb")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -49,7 +51,31 @@ def inputs(config: Config) -> list[Path]:
     for text in filter(None, named):
         with suppress(InputError):
             found.append(resolve(config, text))
+            if text in settings.code:
+                found += [path for _, path in scripts(config, text)]
     return found
+
+
+def scripts(config: Config, text: str) -> list[tuple[str, Path]]:
+    """The scripts and notebooks that an entry of `code` names, each with its unexpanded name."""
+    found = [(text, resolve(config, text))]
+    parts = PurePath(text).parts
+    wild = [index for index, part in enumerate(parts) if re.search(r"[*?\[]", part)]
+    if wild and not _is_code(found[0][1]):
+        # The search starts at the first wildcard, so a variable before it stays unexpanded.
+        start, pattern = PurePath(*parts[: wild[0]]), PurePath(*parts[wild[0] :])
+        folder = resolve(config, str(start))
+        # Unlike `Path.glob`, this leaves out hidden folders such as .ipynb_checkpoints.
+        names = glob.glob(str(pattern), root_dir=folder, recursive=True)  # noqa: PTH207
+        found = [((start / name).as_posix(), folder / name) for name in sorted(names)]
+    return [(name, path) for name, path in found if _is_code(path)]
+
+
+def _is_code(path: Path) -> bool:
+    try:
+        return path.suffix in SUFFIXES and path.is_file()
+    except OSError:  # a name that is too long, or a folder that may not be entered
+        return False
 
 
 def covers(setting: Path, file: str) -> bool:

@@ -8,7 +8,9 @@ from featlint.core.findings import Location
 
 
 class Practice(Struct, frozen=True):
-    kind: Literal["correlation-filter", "fit-before-split", "importance-on-train", "no-holdout"]
+    kind: Literal[
+        "correlation-filter", "fit-before-split", "importance-on-train", "no-holdout", "unread"
+    ]
     what: str  # a clause, such as "`SelectKBest` is fitted on all rows, before the split on line 9"
     location: Location
     ignored: frozenset[str] = frozenset()  # the rules in its `# featlint: ignore[...]` comment

@@ -135,6 +135,16 @@ class Change(Struct, kw_only=True):
     note: str = ""
 
 
+class Declared(Struct, kw_only=True):
+    """What the config says on its author's word. Paths are as written, with no variable's value."""
+
+    unavailable: list[str] = []
+    exclude: list[str] = []
+    selection: list[dict[str, str | int | float]] = []  # each step's keys
+    code: list[str] = []
+    model: str | None = None  # such as "sklearn.linear_model.Ridge(alpha=2)"
+
+
 class Result(Struct, kw_only=True):
     schema: int = 1
     verdict: Verdict
@@ -149,6 +159,7 @@ class Result(Struct, kw_only=True):
     twin_cuts: list[TwinCut] = []
     scores: Scores | None = None
     data: DataSummary | None = None
+    declared: Declared | None = None
     notes: list[str] = []  # how the model was prepared, what was withheld, where answers came from
     workflow: list[Step] = []
     # Keys: permutation, shap, association, dependence, interactions. Only made for reports.

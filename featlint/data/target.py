@@ -32,6 +32,9 @@ def infer_task(values: Array, levels: pa.Array | None, config: Config, guesses: 
         task = "binary" if len(seen) == 2 else "multiclass" if few else "regression"
         guesses.say(f"Took `{name}` as a {task} target; `task` overrides this.")
     where = config.where("task") if config.settings.task else config.where("target")
+    if config.settings.positive is not None and len(seen) > 2 and task != "binary":
+        message = f"`positive` is for a binary target, but `{name}` is {task}. Remove the key."
+        raise InputError(message, config.where("positive"))
     if task == "regression" and levels is not None:
         raise InputError(f"`task` is regression, but `{name}` holds text or codes.", where)
     if task != "regression" and len(seen) > (2 if task == "binary" else MOST_CLASSES):

@@ -22,8 +22,8 @@ from featlint.evidence.facts import Facts
 class Recorded(Facts):
     """Features that the lock does not know are left out; the caller reports them as stale."""
 
-    def __init__(self, config: Config, verdicts: Verdicts) -> None:
-        self.config, self._verdicts = config, verdicts
+    def __init__(self, config: Config, verdicts: Verdicts, same_split: bool = True) -> None:
+        self.config, self._verdicts, self._same_split = config, verdicts, same_split
 
     @property
     def columns(self) -> list[str]:
@@ -49,6 +49,8 @@ class Recorded(Facts):
 
     @property
     def holdout(self) -> Holdout:
+        if not self._same_split:
+            raise NotRun("the lock was made for another split")
         return self._verdicts.holdout
 
     def pairs(self, threshold: float, measures: Sequence[Measure] = MEASURES) -> list[Pair]:

@@ -1,8 +1,11 @@
-"""What a config may ask for without `--trust-code`. Imports no numeric library."""
+"""What a config may ask for without `--trust-code`. A sound one imports no numeric library."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import reduce
+from operator import getitem
 from pathlib import PurePath
 from typing import Any
 
@@ -23,6 +26,7 @@ BOOSTER = (
     r"(lightgbm(\.sklearn)?\.LGBM|xgboost(\.sklearn)?\.XGB(RF)?|catboost(\.core)?\.CatBoost)"
     r"(Classifier|Regressor)"
 )
+PREFIXES = {"LGBM": "lightgbm", "XGB": "xgboost", "XGBRF": "xgboost", "CatBoost": "catboost"}
 CLASS = re.compile(rf"{SKLEARN}\.[A-Z][A-Za-z0-9]*|{BOOSTER}")
 # Formats that hold data alone.
 FORMATS = {
@@ -56,15 +60,33 @@ def trusted(trust_code: bool) -> bool:
 def check(config: Config, trust_code: bool) -> None:
     """Refuse a model that could run code, touch files or open connections."""
     model = config.settings.model
-    if model is None or trusted(trust_code):
+    if model is None:
+        return
+    tree: Any = {"model": {"class": model.class_, "params": model.params}}
+    found = list(risks(tree["model"], ("model",))) if model.class_ else []
+    for key in (key for key, _ in found if key[-1] == "class"):
+        if (name := str(reduce(getitem, key, tree))).isidentifier():  # trust would not help
+            raise InputError(f"`{name}` needs its module.{_full_name(name)}", config.where(*key))
+    if trusted(trust_code):
         return
     if model.factory:
         raise refusal(config, ("model", "factory"), f"The factory `{model.factory}` runs code.")
     if model.path and "${" not in model.path:  # else the loader checks the name it stands for
         check_format(config, PurePath(model.path))
-    if model.class_:
-        for key, reason in risks({"class": model.class_, "params": model.params}, ("model",)):
-            raise refusal(config, key, reason)
+    if found:
+        raise refusal(config, *found[0])
+
+
+def _full_name(name: str) -> str:
+    """A sentence that suggests one. The run is ending, so the import costs no commit its speed."""
+    from sklearn.utils import all_estimators
+
+    modules = {each: kind.__module__.partition("._")[0] for each, kind in all_estimators()}
+    for prefix, module in PREFIXES.items():
+        modules |= {prefix + task: module for task in ("Classifier", "Regressor")}
+    if close := get_close_matches(name, modules, n=1, cutoff=0.85):
+        return f" Did you mean `{modules[close[0]]}.{close[0]}`?"
+    return " Write it in full, as in `sklearn.ensemble.RandomForestClassifier`."
 
 
 def check_format(config: Config, path: PurePath) -> None:

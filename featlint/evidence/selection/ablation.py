@@ -39,10 +39,10 @@ class Ablation(Struct, kw_only=True):
 
 
 def measure(
-    evidence: Evidence, method: str, count: int, tell: Callable[[int, int], None]
+    evidence: Evidence, method: str, clean: list[str], count: int, tell: Callable[[int, int], None]
 ) -> Ablation:
-    """`count` is the length of the list that was chosen from all of the training rows."""
-    study, model, pool = evidence.study, evidence.fits, choose.safe(evidence)
+    """`count` is the length of the list that was chosen from `clean` on all training rows."""
+    study, model, pool = evidence.study, evidence.fits, evidence.study.places(clean)
     outer, lists = _outer(study.folds), {}
     for done, rows in enumerate(outer.fitted):
         tell(done, len(outer.fitted))
@@ -67,7 +67,7 @@ def measure(
             sorted(study.named(each), key=study.dataset.header.index) for each in lists.values()
         ],
         selected=structs.replace(fits.score(EACH_FOLDS_OWN), features=count),
-        all_candidates=rival(study.named(pool)),
+        all_candidates=rival(clean),
         configured=rival(evidence.used),
     )
 

@@ -75,10 +75,12 @@ def _judged(request: Request, found: Importance, passed: bool) -> Reason:
     (j,) = found.columns
     if not found.profiles:
         return Reason(False, "weak", "Beside the other columns, the model makes no use of it.")
-    hurts = found.profiles[0].mean > 0
-    text = f"Shuffling it lowers {request.study.metric.label} by {interval(found.score)}"
     if not passed:
-        return Reason(False, "weak", f"{text}, too little to tell from chance.")
+        return Reason(False, "weak", "Shuffling it costs too little to tell from chance.")
+    hurts, label = found.profiles[0].mean > 0, request.study.metric.label
+    text = f"Shuffling it lowers {label} by {interval(found.score)}"
+    if found.score.mean <= 0:  # the test is on the loss, which the metric need not follow
+        text = f"Shuffling it raises the loss, though it does not lower {label}"
     folds = f"{hurts.sum()} of {len(hurts)} folds"
     if hurts.mean() < STEADY:
         return Reason(False, "unstable", f"{text}, but it helps in only {folds}.")

@@ -37,8 +37,9 @@ def context(result: Result, color: bool = False) -> str:
     """Everything between the open findings and the verdict."""
     lines = []
     for section in wording.sections(result):
-        lines.append(_paint(f"{section.title}:", color, bold=True))
-        lines += [INDENT + visible(line) for line in section.lines]
+        title = _paint(f"{section.title}:", color, bold=True)
+        gap = " " if len(section.lines) == 1 and not section.urgent else f"\n{INDENT}"
+        lines.append(gap.join([title, *map(visible, section.lines)]))
     return "\n".join(lines)
 
 

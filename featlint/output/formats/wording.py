@@ -78,9 +78,20 @@ def tally(result: Result) -> str:
     parts = [", ".join(counts)]
     if passed := sum(outcome.status == "passed" for outcome in result.rules):
         parts.append(f"{counted(passed, 'rule')} passed")
-    if skipped := len({skip.rule for skip in result.skipped}):
-        parts.append(f"{counted(skipped, 'rule')} did not run")
+    idle = sum(skip.status == "not-applicable" for skip in result.skipped)
+    if unrun := len(result.skipped) - idle:
+        parts.append(f"{counted(unrun, 'rule')} did not run")
+    if idle:
+        parts.append(f"{counted(idle, 'rule')} {'does' if idle == 1 else 'do'} not apply")
     return "; ".join(parts)
+
+
+def leaking(scores: Scores) -> set[str]:
+    """The scores that include a suspected leak, by their keys."""
+    whole, clean = scores.configured, scores.without_leaks
+    if not (whole and clean and clean.features < whole.features):
+        return set()
+    return {key for key in SCORES if key == "test" or getattr(scores, key) == whole}
 
 
 def sections(result: Result) -> list[Section]:
@@ -120,6 +131,11 @@ def _skips(skipped: list[Skipped]) -> list[Section]:
         skips = [skip for skip in skipped if skip.status == status]
         groups = _grouped([(skip.reason, skip.rule) for skip in skips])
         lines = [f"{', '.join(rules)}: {reason}" for reason, rules in groups]
+        if skips and status == "not-applicable":  # the JSON result and the reports say why
+            names = [skip.rule for skip in skips]
+            lines = [", ".join(names)]
+            if "missing-holdout" in names:  # it applies to any config
+                lines.append("The split was not judged, because no config declares one.")
         found.append(Section(title, lines, urgent=any(map(unfinished, skips))))
     return found
 
@@ -137,10 +153,12 @@ def _figure(value: float) -> str:
 
 
 def _scores(scores: Scores) -> Section:
+    marked = leaking(scores)
     lines = [
         f"{name}: {_interval(score)}, {counted(score.features, 'feature')}, {score.model}"
+        + "; includes a suspected leak" * (key in marked)
         for key, name in SCORES.items()
-        if (score := getattr(scores, key))
+        if (score := getattr(scores, key)) and (key != "without_leaks" or marked)
     ]
     return Section(f"{scores.label} on {scores.folds}, with 95% intervals", lines)
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from featlint.core.result import Result, Score, Scores
 from featlint.core.text import counted, listed
+from featlint.output.formats.wording import leaking
 from featlint.output.report.findings import Numbered
 from featlint.output.report.listings import LINE, Item, Listing, fitted
 from featlint.output.report.phrases import clipped, known, places, sentence
@@ -30,6 +31,7 @@ class Scored(Struct):
     label: str
     score: Score
     same_as: str  # the label of an earlier row with the very same score
+    caution: str
 
 
 class Summary(Struct, kw_only=True):
@@ -41,6 +43,7 @@ class Summary(Struct, kw_only=True):
     skipped: Listing
     others: Listing
     scores: list[Scored]
+    bias: str  # what the selection does to the scores
     advice: str
     roomy: bool  # the page has space to spare
     axis: Scale
@@ -59,8 +62,8 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
     ends = [end for row in scores for end in (row.score.low, row.score.mean, row.score.high)]
     # Each part of the page that is absent leaves room for more lines.
     absent = len(SCORES) - len(scores) + (not others) + (not (result.waived or result.known))
-    advice = _advice(result)
-    spare = 2 * (absent - bool(advice)) + sum(bool(row.same_as) for row in scores) // 2
+    advice, bias = _advice(result), _bias(result)
+    spare = 2 * (absent - bool(advice) - bool(bias)) + sum(bool(row.same_as) for row in scores) // 2
     lists = fitted([blocks, questions, _skipped(result), others], lines and lines + spare)
     return Summary(
         tone=tone,
@@ -71,6 +74,7 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
         skipped=lists[2],
         others=lists[3],
         scores=scores,
+        bias=bias,
         advice=advice,
         roomy=sum(listing.lines for listing in lists) + ROOMY < lines + spare,
         axis=scale(ends, 170),
@@ -124,11 +128,27 @@ def _skipped(result: Result) -> list[Item]:
 
 def _scores(scores: Scores | None) -> list[Scored]:
     rows: list[Scored] = []
+    marked = leaking(scores) if scores else set()
     for key, label in SCORES.items():
         if score := getattr(scores, key, None):
             same = next((row.label for row in rows if row.score == score and key != "test"), "")
-            rows.append(Scored(key, label, score, same))
+            rows.append(Scored(key, label, score, same, "with a suspected leak" * (key in marked)))
     return rows
+
+
+def _bias(result: Result) -> str:
+    """A list that was chosen by the target has seen the rows that score it."""
+    steps = result.declared.selection if result.declared else []
+    seen = {s["fitted_on"] for s in steps if s["method"] not in ("manual", "pairwise_correlation")}
+    if not (seen and result.scores and result.data):
+        return ""
+    found = [*result.findings, *result.known, *(each.finding for each in result.waived)]
+    if seen != {"train"} or any(each.rule == "selection-before-split" for each in found):
+        return "The selection saw the held-out rows, so every score here flatters the list."
+    text = "The selection saw these folds, so their scores flatter the list"
+    if result.data.test_rows:
+        return f"{text}; the test score is the unbiased one."
+    return f"{text}, and there is no unbiased test score."
 
 
 def _advice(result: Result) -> str:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from featlint.core.findings import Estimate
 from featlint.core.result import FeatureRow, Result
+from featlint.output.formats.wording import leaking
 from featlint.output.report.phrases import fixed, known, places
 
 METHODS = (
@@ -40,6 +41,7 @@ class Methods(Struct):
     rows: list[Compared]
     more: int
     places: int  # of permutation importance
+    with_leaks: bool
 
 
 class Entry(Struct):
@@ -59,10 +61,11 @@ class Ledger(Struct):
 
 
 def methods(result: Result, most: int) -> Methods:
-    """The features that findings single out always get a row; the most important fill the rest."""
+    """The features that findings single out come first, then those in use, then the cut ones."""
     ranked = sorted(result.features, key=_importance)
     named = _singled_out(result)
-    chosen = {row.name for row in sorted(ranked, key=lambda row: row.name not in named)[:most]}
+    by_claim = sorted(ranked, key=lambda row: (row.name not in named, not row.used))
+    chosen = {row.name for row in by_claim[:most]}
     sizes = {name: [abs(v) for row in ranked if known(v := _value(row, name))] for name in METHODS}
     tops = {name: max(values, default=0) for name, values in sizes.items()}
     decimals = {name: places([top]) for name, top in tops.items()}
@@ -89,7 +92,8 @@ def methods(result: Result, most: int) -> Methods:
         for row in ranked
         if row.name in chosen
     ]
-    return Methods(rows, len(ranked) - len(rows), decimals["permutation"])
+    with_leaks = bool(result.scores and leaking(result.scores))
+    return Methods(rows, len(ranked) - len(rows), decimals["permutation"], with_leaks)
 
 
 def ledger(result: Result, most: int) -> Ledger:

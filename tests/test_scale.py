@@ -139,9 +139,9 @@ def test_a_scheduler_without_workers_is_refused(monkeypatch):
         cluster.Cluster(empty.scheduler_address)
 
 
-def test_without_dask_the_extra_is_named(configure, cli, monkeypatch):
+def test_without_dask_the_package_is_named(configure, cli, monkeypatch):
     configure()
     monkeypatch.setitem(sys.modules, "distributed", None)
     done = cli("check", "--scheduler", "tcp://127.0.0.1:1")
     assert done.exit_code == 2
-    assert "featlint[dask]" in done.stderr
+    assert "dask[distributed]" in done.stderr

@@ -20,7 +20,7 @@ class Cluster(Runner):
         try:
             import distributed
         except ImportError:
-            message = "`--scheduler` needs Dask. Run `pip install 'featlint[dask]'`."
+            message = "`--scheduler` needs Dask. Run `pip install 'dask[distributed]'`."
             raise InputError(message) from None
         self.address, self._dask = address, distributed
         self._sent: dict[int, tuple[object, Any]] = {}

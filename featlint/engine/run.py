@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from featlint.config.declared import declared
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, NotApplicable, NotRun, TooLittleData
 from featlint.core.findings import SEVERITIES, Finding
@@ -142,6 +143,9 @@ def _completed(finding: Finding, rule: Rule, level: Any, config: Config) -> Find
 def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
     evidence, model = audit.live, None
     result.workflow = workflow.checklist(result.rules, [*result.findings, *result.known])
+    result.declared = declared(audit.settings)
+    practices = vars(audit).get("practices", ())  # cached there only if a rule read the code
+    result.notes += [f"{p.location}: {p.what}." for p in practices if p.kind == "unread"]
     if evidence:
         from featlint.engine import details
 

@@ -12,12 +12,11 @@ What to do: Check the column's source, and remove it.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it
-
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import listed
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import it
 
 KINDS = {"empty": "empty", "constant": "constant", "nearly-constant": "nearly constant"}
 

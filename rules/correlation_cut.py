@@ -16,12 +16,11 @@ What to do: Restore the columns named. Screen by mutual information or by held-o
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code, it, restoring
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import counted
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import in_code, it, restoring
 
 BETTER = "Screen by mutual information or held-out importance, as `featlint select` does."
 SHOWN = 6

@@ -16,11 +16,10 @@ What to do: Find out when the value is written. If it is known in time, answer w
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import listed, percent
+from featlint.rules import Audit, Thresholds, rule
 
 ADVICE = (
     "Is it known when the prediction is made? If so, say why in a waiver. If not, remove it and "

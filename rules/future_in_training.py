@@ -12,11 +12,10 @@ What to do: Hold out the latest rows.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
-from featlint.core.errors import NotApplicable
+from featlint.core.errors import NotApplicable, TooLittleData
 from featlint.core.findings import Finding
 from featlint.core.text import percent
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("future-in-training", "error", needs="data", steps=(1,))
@@ -25,6 +24,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     if audit.settings.time is None:
         raise NotApplicable("no `time` is declared")
     held = audit.facts.holdout
+    if held.future_rows is None:
+        raise TooLittleData(f"a side of the split has no value of `{audit.settings.time}`")
     if held.future_rows:
         share = percent(held.future_rows / held.train_rows)
         yield Finding(

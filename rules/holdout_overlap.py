@@ -15,12 +15,12 @@ What to do: Remove duplicates, split first and oversample the training rows only
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import counted
+from featlint.rules import Audit, Thresholds, rule
 
 
 class Options(Thresholds):
@@ -47,7 +47,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             location=where,
             charts=[Bars("Distinct rows on both sides", bars, title="Shared rows")],
         )
-    if held.shared_groups and not (settings.time and not held.future_rows):
+    if held.shared_groups and held.future_rows != 0:
         unseen = held.test_groups - held.shared_groups
         bars = [Bar("Also in training", held.shared_groups, marked=True), Bar("New", unseen)]
         yield Finding(

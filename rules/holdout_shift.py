@@ -15,12 +15,12 @@ dates with differences, ages or rates.
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
 from msgspec import Meta
 
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import listed
+from featlint.rules import Audit, Thresholds, rule
 
 
 class Options(Thresholds):

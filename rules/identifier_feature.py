@@ -14,11 +14,10 @@ What to do: Remove it, or declare it as `group` if it names a customer or a site
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import percent
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("identifier-feature", "warning", needs="data", steps=(2,))

@@ -13,11 +13,10 @@ What to do: Score importance on validation folds inside the training rows.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import in_code
 
 ADVICE = "Score it on validation folds inside the training rows."
 

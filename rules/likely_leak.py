@@ -16,13 +16,12 @@ What to do: Remove the column and list it under `unavailable`. If it is known in
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, scores
-
 from featlint.core.findings import Finding
 from featlint.core.text import listed, score
 from featlint.core.verdicts import Leak
 from featlint.data.roles import matches
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import ablation, it, scores
 
 
 @rule("likely-leak", "error", needs="model", steps=(2,))

@@ -14,12 +14,12 @@ What to do: For a linear model, drop one member. For trees, read the members' im
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import weighted_sum
+from featlint.rules import Audit, Thresholds, rule
 
 
 class Options(Thresholds):

@@ -13,11 +13,10 @@ What to do: Add the columns named, or list them under `exclude` or `unavailable`
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it, restoring
-
 from featlint.core.findings import Finding
 from featlint.core.text import listed
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import it, restoring
 
 
 @rule("lost-signal", "warning", needs="model", steps=(4, 5))

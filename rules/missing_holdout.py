@@ -16,14 +16,14 @@ group if it will meet new customers, and else at random.
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import counted
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import in_code
 
 
 class Options(Thresholds):

@@ -12,12 +12,11 @@ What to do: Try the model without them; `featlint select` does so and compares.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it, shuffled
-
 from featlint.core.charts import Bar
 from featlint.core.findings import Finding
 from featlint.core.text import listed
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import it, shuffled
 
 
 @rule("no-signal", "info", needs="model", steps=(5, 7))

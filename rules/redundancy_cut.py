@@ -14,12 +14,12 @@ What to do: Cut at 0.9, keep the twin that predicts better, and confirm by a ref
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import restoring
 from msgspec import Meta
 
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import restoring
 
 
 class Options(Thresholds):

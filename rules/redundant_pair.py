@@ -18,8 +18,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, scores
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
@@ -27,6 +25,8 @@ from featlint.core.findings import Finding
 from featlint.core.text import listed, score
 from featlint.core.verdicts import MEASURES, TWINS, Measure
 from featlint.evidence.facts import Family
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import ablation, it, scores
 
 if TYPE_CHECKING:
     from featlint.evidence.twins import Trial

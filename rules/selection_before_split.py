@@ -14,11 +14,10 @@ What to do: Split first. Fit the step on the training rows, or put it in a Pipel
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import in_code
 
 ADVICE = "Split first and fit it on the training rows only, or make it a step of a Pipeline."
 

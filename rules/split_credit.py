@@ -16,13 +16,13 @@ What to do: Report the family's importance as one figure, or keep one member.
 from collections.abc import Iterator
 from typing import Annotated
 
-from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import shuffled
 from msgspec import Meta
 
 from featlint.core.charts import Bar
 from featlint.core.findings import Finding
 from featlint.core.text import listed, score
+from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import shuffled
 
 CHANCE, LEAST = 0.005, 0.005  # of a false finding; the share of the loss that a family must carry
 

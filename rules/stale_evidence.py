@@ -11,10 +11,9 @@ What to do: Run `featlint lock` where the data is, and commit the lock.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("stale-evidence", "warning", needs="config")

@@ -14,11 +14,10 @@ What to do: Have its owner renew it, or delete it.
 from collections.abc import Iterator
 from datetime import date
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import listed
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("stale-waiver", "warning", needs="findings")

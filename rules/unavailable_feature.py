@@ -11,11 +11,10 @@ What to do: Remove the feature, or narrow the pattern.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.data.roles import matches
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("unavailable-feature", "error", needs="config", steps=(2,))

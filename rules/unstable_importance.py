@@ -16,10 +16,9 @@ has ended.
 
 from collections.abc import Iterator
 
-from featlint.rules import Audit, Thresholds, rule
-
 from featlint.core.findings import Finding
 from featlint.core.text import counted, listed, percent
+from featlint.rules import Audit, Thresholds, rule
 
 
 @rule("unstable-importance", "warning", needs="model", steps=(7,))

@@ -33,9 +33,7 @@ def test_correlations_match_pandas():
 
 def test_mutual_information_matches_scikit_learn_less_its_bias():
     table = Table(4000)
-    frame, keys = table.case(
-        table.event(), {"id": [f"x{i}" for i in range(4000)]}, split=NO_SPLIT
-    )
+    frame, keys = table.case(table.event(), {"id": [f"x{i}" for i in range(4000)]}, split=NO_SPLIT)
     rows = {row.name: row for row in lint((frame, keys), "no-signal").features}
     plain = reference.mutual_info_score(frame["plan"], frame["y"])
     assert rows["plan"].mutual_information == pytest.approx(plain - 2 / (2 * 4000))
@@ -74,6 +72,16 @@ def test_a_score_matches_scikit_learn_and_its_error_matches_the_bootstrap(name, 
     draws = rng.integers(600, size=(200, 600))
     spread = np.std([function(y[i], predicted[i], sample_weight=weight[i]) for i in draws])
     assert found.error == pytest.approx(spread, rel=0.35 if name == "average_precision" else 0.15)
+
+
+@pytest.mark.parametrize("by", ["time", "group"])
+def test_a_drifting_base_rate_does_not_pass_for_skill(by):
+    table = Table(3000)
+    key = np.arange(3000) // 100
+    y = table.rng.random(3000) < 0.05 + key / 33
+    case = table.case(y, {"key": key}, split={"method": by}, **{by: "key"})
+    score = lint(case, "no-signal").scores.configured
+    assert score.mean == pytest.approx(0.5, abs=0.04)
 
 
 def test_false_discovery_control_matches_scipy():

@@ -56,7 +56,7 @@ class Holdout(Struct, kw_only=True, omit_defaults=True):
     chance_rows: int = 0  # how many the columns' variety could explain
     shared_groups: int = 0
     test_groups: int = 0
-    future_rows: int = 0  # training rows that come after the first test row
+    future_rows: int | None = None  # training rows after the first test row, if both have times
     timeline: Timeline | None = None
 
 

@@ -13,7 +13,9 @@ def add(result: Result, evidence: Evidence, *, charts: bool) -> None:
         row.status = _status(row, result, evidence)
     result.twin_cuts = overview.twin_cuts
     if overview.shap is None:
-        result.notes.append("SHAP values are withheld: they did not add up to the model's output.")
+        result.notes.append(
+            "SHAP values are withheld: none that add up could be had for this model."
+        )
     if charts:
         result.charts = overview.charts()
 

@@ -84,12 +84,12 @@ def measure(columns: Sequence[Binned], runner: Runner) -> Association:
     return Association(columns, *(np.concatenate(part) for part in zip(*found, strict=True)))
 
 
-def matrix(columns: Sequence[Binned]) -> Array:
-    """Spearman's correlation, or categorical association, between a few columns."""
-    whole = np.full((len(columns), len(columns)), np.nan)
+def matrix(columns: Sequence[Binned], *, pearson: bool = False) -> Array:
+    """Spearman's or Pearson's correlation, or categorical association, with no pair left out."""
+    whole = np.full((len(columns), len(columns)), np.nan, np.float32)
     for a, b in _tasks(columns, range(len(columns))):
         values, shared = _compare(a, b)
-        shown = np.where(shared >= FEW, values[-1], np.nan)
+        shown = np.where(shared >= FEW, values[0 if pearson else -1], np.nan)
         whole[np.ix_(a.places, b.places)], whole[np.ix_(b.places, a.places)] = shown, shown.T
     np.fill_diagonal(whole, 1)
     return np.clip(whole, -1, 1)

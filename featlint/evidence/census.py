@@ -21,6 +21,7 @@ class Side:
     hashes: list[Array]  # for each of three thirds of the columns, a hash of each row
     groups: Array
     times: Array
+    classes: Array  # rows of each
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,15 @@ def _names_rows(column: Binned) -> bool:
 
 def _count(plan: _Plan, partition: Partition) -> tuple[list[Array], Side, Side]:
     train, test = partition()
-    classes = (train.y != plan.floor).astype(int) if train.y.dtype.kind == "f" else train.y
+    classes = _classes(train, plan)
     counts = [np.zeros((scale.size, plan.classes), np.int32) for scale in plan.scales]
     for scale, values, table in zip(plan.scales, train.x.T, counts, strict=True):
         _tally(scale.codes(values), classes, table)
     return counts, _side(train, plan), _side(test, plan)
+
+
+def _classes(rows: Rows, plan: _Plan) -> Array:
+    return (rows.y != plan.floor).astype(int) if rows.y.dtype.kind == "f" else rows.y
 
 
 @compiled
@@ -80,7 +85,9 @@ def _side(rows: Rows, plan: _Plan) -> Side:
     hashes = [_hash(rows, third) for third in plan.thirds]
     groups = np.empty(0, int) if rows.group is None else np.unique(rows.group)
     times = np.empty(0) if rows.time is None else rows.time[~np.isnan(rows.time)]
-    return Side(len(rows), hashes, groups, times)
+    return Side(
+        len(rows), hashes, groups, times, np.bincount(_classes(rows, plan), None, plan.classes)
+    )
 
 
 def _hash(rows: Rows, columns: list[int]) -> Array:
@@ -107,4 +114,5 @@ def _joined(sides: Sequence[Side]) -> Side:
         [np.concatenate(parts) for parts in zip(*(side.hashes for side in sides), strict=True)],
         np.unique(np.concatenate([side.groups for side in sides])),
         np.concatenate([side.times for side in sides]),
+        np.sum([side.classes for side in sides], axis=0),
     )

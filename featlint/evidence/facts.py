@@ -22,11 +22,13 @@ class Family:
     def keep(self) -> list[str]:
         """Association is not transitive: a member stays unless a better one stands in for it."""
         keep: list[str] = []
-        covered: set[str] = set()
+        twins: dict[str, set[str]] = {name: set() for name in self.members}
+        for a, b in (pair.features for pair in self.pairs):
+            twins[a].add(b)
+            twins[b].add(a)
         for name in self.members:
-            if name not in covered:
+            if twins[name].isdisjoint(keep):
                 keep.append(name)
-                covered.update(*(pair.features for pair in self.pairs if name in pair.features))
         return keep
 
     @property
@@ -96,7 +98,14 @@ class Facts(ABC):
     def families(
         self, threshold: float = TWINS, measures: Sequence[Measure] = MEASURES
     ) -> list[Family]:
-        return self.families_of(self.clean, self.pairs(threshold, measures))
+        key = threshold, tuple(measures)
+        if key not in self._families:
+            self._families[key] = self.families_of(self.clean, self.pairs(*key))
+        return self._families[key]
+
+    @cached_property
+    def _families(self) -> dict[tuple[float, tuple[Measure, ...]], list[Family]]:
+        return {}
 
     def families_of(self, names: Iterable[str], pairs: Iterable[Pair]) -> list[Family]:
         among, strongest = set(names), {}

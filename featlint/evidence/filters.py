@@ -10,7 +10,7 @@ from featlint.config.schema import Config, SelectionStep
 from featlint.core.errors import InputError
 from featlint.core.verdicts import TWINS
 from featlint.data.dataset import Rows
-from featlint.evidence import selection
+from featlint.evidence import association, selection
 from featlint.evidence.selection import choice
 from featlint.evidence.study import Study
 
@@ -33,7 +33,8 @@ def _fitted_on(study: Study, step: SelectionStep) -> Study:
         return study
     parts = [test] if step.fitted_on == "test" else [train, test]
     x = np.asfortranarray(np.concatenate([part.x for part in parts]))
-    rows = Rows(x, np.concatenate([part.y for part in parts]))
+    weights = [np.ones(len(part)) if part.weight is None else part.weight for part in parts]
+    rows = Rows(x, np.concatenate([part.y for part in parts]), np.concatenate(weights))
     return Study(replace(study.dataset, train=rows), study.split, study.runner, study.metric)
 
 
@@ -56,10 +57,13 @@ def _apply(study: Study, step: SelectionStep, columns: list[int]) -> list[int]:
 def _first_of_each_pair(study: Study, columns: list[int], threshold: float) -> list[int]:
     """The usual recipe, in which the file's column order picks the survivor."""
     order = {name: i for i, name in enumerate(study.dataset.header)}
-    among = set(columns)
-    pairs = [pair[:2] for pair in study.association.above(threshold, ["pearson"])]
-    later = {max(p, key=lambda j: order[study.names[j]]) for p in pairs if among.issuperset(p)}
-    return sorted(among - later)
+    numbers = sorted(
+        (j for j in columns if study.columns[j].ordered and study.columns[j].distinct > 1),
+        key=lambda j: order[study.names[j]],
+    )
+    r = association.matrix([study.columns[j] for j in numbers], pearson=True)
+    later = np.triu(np.abs(r) > threshold, 1).any(axis=0)
+    return sorted(set(columns) - set(np.array(numbers, int)[later].tolist()))
 
 
 def evident_threshold(study: Study, kept: Sequence[int], cut: Sequence[int]) -> float | None:

@@ -20,6 +20,7 @@ SURE = 0.01  # the p-value under which a paired difference counts
 MATERIAL = 0.01  # and the share of the loss that it must reach
 # A score's own variance is barely raised by the reuse of rows, unless there is no signal.
 SCORE_REUSE = 1.5
+APART = 20  # the rows that a fold needs to be scored alone
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,28 @@ class Fits:
         return Gain(self.score(old.columns), self.score(new.columns), change, loss, share)
 
     def scored(self, predicted: Array) -> tuple[float, Array]:
-        return self.metric.score(self.folds.y, predicted, self.folds.weight)
+        """The score and each row's influence on it.
+
+        Periods and groups differ in their mean outcome, and so do their models. Pooled, that would
+        pass for skill or for its lack, so such folds are scored apart and then averaged.
+        """
+        folds = self.folds
+        if folds.kind == "random" or min(map(len, folds.held)) < APART:
+            return self.metric.score(folds.y, predicted, folds.weight)
+        totals = np.bincount(folds.fold, folds.weight)
+        scores, pulls = np.full(len(totals), np.nan), np.zeros(len(folds.y))
+        for k in np.flatnonzero(totals):
+            rows = folds.fold == k
+            if np.ptp(y := folds.y[rows]) > 0:
+                weight = folds.weight[rows] / totals[k]
+                scores[k], pulls[rows] = self.metric.score(y, predicted[rows], weight)
+        totals[np.isnan(scores)] = 0
+        if not totals.any():
+            return self.metric.score(folds.y, predicted, folds.weight)
+        scores, counted = np.nan_to_num(scores), totals / totals.sum()
+        mean = float(scores @ counted)
+        between = ((scores - mean) * (totals > 0) / totals.sum())[folds.fold] * folds.weight
+        return mean, pulls * counted[folds.fold] + between
 
 
 def as_score(value: Estimate, metric: Metric, features: int, model: str) -> Score:

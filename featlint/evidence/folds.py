@@ -96,7 +96,8 @@ def periods(time: Array, count: int) -> Array:
 def _follows_time(dataset: Dataset, split: Split) -> bool:
     train, test = dataset.train.time, dataset.test.time
     if split.method in ("column", "files") and train is not None and test is not None:
-        return len(test) > 0 and bool(np.nanmedian(test) >= np.nanmax(train))
+        train, test = train[~np.isnan(train)], test[~np.isnan(test)]
+        return len(train) > 0 and len(test) > 0 and bool(np.median(test) >= train.max())
     return split.method == "time"
 
 

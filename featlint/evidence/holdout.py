@@ -1,5 +1,6 @@
 """What the training and test rows have in common."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -12,6 +13,7 @@ from featlint.core.findings import Estimate
 from featlint.core.verdicts import Holdout
 from featlint.data.dataset import Array, Rows, Target
 from featlint.evidence import importance
+from featlint.evidence.bins import Binned
 from featlint.evidence.census import Census
 from featlint.evidence.folds import MIN_ROWS
 from featlint.evidence.metrics import metric
@@ -36,11 +38,8 @@ def facts(study: Study) -> Holdout:
     if not test.rows:
         return found
     if dataset.target.classes:
-        commonest = np.bincount(dataset.test.y).max()
-        found.scarcest = int(len(dataset.test) - commonest)
-    found.shared_rows, found.chance_rows = _overlap(
-        census, [c.distinct for c in study.columns if c.varies]
-    )
+        found.scarcest = int(test.rows - test.classes.max())
+    found.shared_rows, found.chance_rows = _overlap(census, study.columns)
     found.test_groups = len(test.groups)
     found.shared_groups = len(np.intersect1d(train.groups, test.groups))
     if len(train.times) and len(test.times):
@@ -52,7 +51,7 @@ def facts(study: Study) -> Holdout:
     return found
 
 
-def _overlap(census: Census, variety: list[int]) -> tuple[int, int]:
+def _overlap(census: Census, columns: Sequence[Binned]) -> tuple[int, int]:
     """Distinct rows on both sides, and how many chance could explain.
 
     Where rows repeat by chance, many more of them become equal once a third of the columns is
@@ -62,10 +61,13 @@ def _overlap(census: Census, variety: list[int]) -> tuple[int, int]:
     place = np.minimum(np.searchsorted(train, test), len(train) - 1)
     shared = int((train[place] == test).sum()) if len(train) else 0
     distinct = len(train) + len(test) - shared
+    variety = [column.distinct for column in columns if column.varies]
+    measured = sum(c.ordered and c.distinct >= 100 and not c.whole for c in columns) >= 2
     # Dummies repeat each other, so a table of them looks more varied than it is.
-    plain = max(variety, default=0) <= 2 and len(variety) < 60
+    dummies = max(variety, default=0) <= 2 and len(variety) < 60
     rows = census.train.rows + census.test.rows
-    if not shared or len(variety) < 3 or distinct < (0.9 if plain else 0.1) * rows:
+    few_kinds = len(variety) < 3 or distinct < (0.9 if dummies else 0.1) * rows
+    if not shared or (few_kinds and not measured):
         return shared, shared
     sides = census.train.hashes, census.test.hashes
     parts = (np.concatenate([each[i] + each[i - 1] for each in sides]) for i in range(3))
@@ -86,10 +88,9 @@ def shift(study: Study, columns: list[int]) -> Shift:
     y = np.repeat([0, 1], [len(side) for side in sides])
     x = np.asfortranarray(np.concatenate([side.x for side in sides]))
     # Groups and copies are held out whole, or the model would only recognise them.
-    group = None if sides[0].group is None else np.concatenate([s.group for s in sides])
-    if group is not None and min(len(np.unique(side.group)) for side in sides) < 10:  # type: ignore[arg-type]
-        group = None
-    group = repeats(study.columns, x) if group is None else group
+    groups = [side.group for side in sides if side.group is not None]
+    enough = groups and min(len(np.unique(each)) for each in groups) >= 10
+    group = np.concatenate(groups) if enough else repeats(study.columns, x)
     target = Target("side", "binary", ("train", "test"))
     both = replace(dataset, target=target, train=Rows(x, y, group=group))
     fits = Study(

@@ -163,7 +163,12 @@ class Overview:
         chosen = list(dict.fromkeys([*twins, *ranked]))[:HEATMAP]
         if len(chosen) < 2:
             return []
-        matrix = association.matrix([self.study.columns[j] for j in chosen]).round(2).tolist()
+        matrix = (
+            association.matrix([self.study.columns[j] for j in chosen])
+            .astype(float)
+            .round(2)
+            .tolist()
+        )
         values = [[None if np.isnan(value) else value for value in row] for row in matrix]
         names = self.study.named(chosen)
         note = "Spearman's ρ between numbers; from 0 to 1 where a category takes part."

@@ -14,10 +14,10 @@ from featlint.evidence.bins import FEW, Binned, bins_for
 def value(amount: float, is_date: bool = False, digits: int = 4) -> str:
     if is_date and -700_000 < amount < 2_900_000:
         return str(date(1970, 1, 1) + timedelta(days=int(np.floor(amount))))
-    return number(float(f"{amount:.{digits}g}") if amount % 1 else amount)
+    return number(float(f"{amount:.{digits}g}"))
 
 
-def span(low: float, high: float, is_date: bool = False, digits: int = 4) -> str:
+def span(low: float, high: float, is_date: bool = False, digits: int = 6) -> str:
     start, end = value(low, is_date, digits), value(high, is_date, digits)
     return start if start == end else f"{start} to {end}"
 
@@ -36,9 +36,11 @@ def labelled(column: Binned, most: int) -> tuple[Array, dict[int, str]]:
         low, high, is_date = values.min(), values.max(), column.column.kind == "date"
         if not column.ordered:
             labels[place] = column.column.levels[int(low)] if low == high else "other levels"
-        elif low != high and place == inner[0]:  # the extremes belong to single rows
+        elif low == high:
+            labels[place] = value(low, is_date, 15)
+        elif place == inner[0]:  # the extremes belong to single rows
             labels[place] = f"up to {value(high, is_date, digits)}"
-        elif low != high and place == inner[-1]:
+        elif place == inner[-1]:
             labels[place] = f"from {value(low, is_date, digits)}"
         else:
             labels[place] = span(low, high, is_date, digits)

@@ -24,8 +24,13 @@ class Relevance:
 
 
 def measure(
-    columns: Sequence[Binned], outcome: Binned, signal: Array, runner: Runner
+    columns: Sequence[Binned],
+    outcome: Binned,
+    signal: Array,
+    runner: Runner,
+    weight: Array | None = None,
 ) -> list[Relevance]:
+    """`weight` undoes sampling in the correlations, which users compare with their own."""
     rows = len(signal)
     classes = outcome.coarse(bins_for(rows)) if outcome.ordered else outcome.codes
     count = int(classes.max()) + 1
@@ -43,19 +48,21 @@ def measure(
             explained = information / entropy if entropy else 0.0
         if not column.ordered:
             return Relevance(np.nan, np.nan, information, p, explained)
-        spearman = strongest(column.ranks, ranked)
-        return Relevance(strongest(column.values, signal), spearman, information, p, explained)
+        spearman = strongest(column.ranks, ranked, weight)
+        return Relevance(
+            strongest(column.values, signal, weight), spearman, information, p, explained
+        )
 
     return runner.each(one, columns)
 
 
-def strongest(values: Array, signal: Array) -> float:
+def strongest(values: Array, signal: Array, weight: Array | None = None) -> float:
     """The correlation with the column of `signal` that is followed most closely."""
     best = 0
     if signal.shape[1] > 1:
         centred = standardised(values)
-        best = int(np.argmax(np.abs(centred @ signal) / np.sqrt(signal.sum(axis=0) + 1)))
-    return correlation(values, signal[:, best])
+        best = int(np.argmax(np.abs(centred @ signal) / np.maximum(signal.std(axis=0), 1e-9)))
+    return correlation(values, signal[:, best], weight)
 
 
 def mutual_information(table: Array) -> tuple[float, float]:

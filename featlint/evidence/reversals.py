@@ -22,9 +22,10 @@ def find(
     """Each such column, with its rank correlation with the target by segment, and the errors."""
     scored = fits.folds.scored
     numbers = [j for j in columns if study.columns[j].ordered]
-    y = study.outcome.ranks[scored] if study.outcome.ordered else study.signal[scored, -1]
-    residual = study.signal[scored, -1] - fits(columns).predicted.reshape(len(y), -1)[:, -1]
-    parts = [np.flatnonzero(codes == k) for k in range(count)]
+    k = int(study.signal.var(axis=0).argmax())  # of many classes, the one with most to explain
+    y = study.outcome.ranks[scored] if study.outcome.ordered else study.signal[scored, k]
+    residual = study.signal[scored, k] - fits(columns).predicted.reshape(len(y), -1)[:, k]
+    parts = [np.flatnonzero(codes == code) for code in range(count)]
     if not numbers or count < 2 or min(map(len, parts)) < 2 * CHUNKS:
         return
     known = [study.columns[j] for j in numbers]

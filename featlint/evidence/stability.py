@@ -152,12 +152,12 @@ def _swing(
     strong = fair & (mean > error * z_for(0.01))
     if not strong.any() or _pooled(mean[strong], error[strong]) < z_for(chance / count):
         return None
-    high = float(mean[strong].mean())
-    absent = fair & ~strong & (mean < 0.15 * high) & (moved > 0.3 * moved[strong].min())
+    high = float(np.median(mean[strong]))
+    absent = fair & ~strong & (mean < 0.3 * high) & (moved > 0.3 * moved[strong].min())
     if not absent.any() or high < LEAST:
         return None
     low = float(mean[absent].mean())
-    if low + 2 * np.linalg.norm(error[absent]) / absent.sum() > 0.4 * high:
+    if low > 0.2 * high or low + 2 * np.linalg.norm(error[absent]) / absent.sum() > 0.5 * high:
         return None
     precision = 1 / np.maximum(error[fair], np.median(error[fair])) ** 2
     q = precision @ (mean[fair] - np.average(mean[fair], weights=precision)) ** 2  # Cochran's Q

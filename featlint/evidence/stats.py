@@ -60,15 +60,19 @@ def z_for(chance: float) -> float:
     return float(-special.ndtri(chance / 2))
 
 
-def correlation(a: Array, b: Array) -> float:
+def correlation(a: Array, b: Array, weight: Array | None = None) -> float:
     """Pearson's r on the rows that have both values; NaN if either is constant there."""
     both = ~(np.isnan(a) | np.isnan(b))
     a, b = a[both], b[both]
     if len(a) < 3 or a.min() == a.max() or b.min() == b.max():
         return np.nan
     a, b = a / np.abs(a).max(), b / np.abs(b).max()  # squares of huge values would overflow
-    a, b = a - a.mean(), b - b.mean()
-    return float(np.clip(a @ b / (np.linalg.norm(a) * np.linalg.norm(b)), -1, 1))
+    if weight is None or not (weight := weight[both]).all():
+        a, b = a - a.mean(), b - b.mean()
+    else:
+        a, b = ((each - np.average(each, weights=weight)) * np.sqrt(weight) for each in (a, b))
+    size = np.linalg.norm(a) * np.linalg.norm(b)
+    return float(np.clip(a @ b / size, -1, 1)) if size else np.nan
 
 
 def standardised(x: Array) -> Array:

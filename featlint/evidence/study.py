@@ -69,7 +69,8 @@ class Study:
 
     @cached_property
     def relevance(self) -> list[Relevance]:
-        return relevance.measure(self.columns, self.outcome, self.signal, self.runner)
+        weight = self.rows.weight if self.dataset.summary.sampling else None
+        return relevance.measure(self.columns, self.outcome, self.signal, self.runner, weight)
 
     @cached_property
     def association(self) -> Association:

@@ -75,6 +75,15 @@ def test_an_undeclared_cut_is_recognised_and_another_loss_goes_to_lost_signal():
     assert named(table.case(table.amount(), columns, features=KEPT), "lost-signal") == []
 
 
+def test_a_very_low_twin_cut_is_replayed():
+    table = Table()
+    step = {"method": "pairwise_correlation", "threshold": 0.3}
+    result = lint(
+        table.case(table.amount(), {"a": table.frame["age"] + table.normal(20)}, selection=step)
+    )
+    assert [row.name for row in result.features if not row.used] == ["a"]
+
+
 def test_a_twin_cut_that_is_too_low_or_keeps_the_weaker_twin():
     table = Table(3000)
     good = table.normal()

@@ -33,6 +33,11 @@ def test_oversampling_is_an_overlap_even_under_new_identifiers(table):
     assert named((frame, keys), "holdout-overlap") == []
 
 
+def test_many_copies_of_few_columns_are_an_overlap(table):
+    frame, keys = table.case(table.event())
+    assert named((pd.concat([frame[["age", "idle", "y"]][:200]] * 12), keys), "holdout-overlap")
+
+
 def test_rows_that_repeat_by_chance_are_no_overlap(table):
     frame, keys = table.case(table.event())
     assert named((frame[["visits", "plan", "colour", "y"]], keys), "holdout-overlap") == []

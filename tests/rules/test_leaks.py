@@ -74,6 +74,22 @@ def test_a_leave_one_out_encoding_is_a_leak():
     assert named(table.case(y, columns), RULE) == [{"a"}]
 
 
+def test_an_encoding_of_either_class_is_a_leak():
+    table = Table()
+    y, shop = table.event(), table.rng.integers(30, size=table.rows)
+    size = np.bincount(shop)[shop]
+    for encoded in (y, 1 - y):
+        columns = {"shop": shop, "a": (group_mean(encoded, shop) * size - encoded) / (size - 1)}
+        assert named(table.case(y, columns), RULE) == [{"a"}]
+
+
+def test_rows_that_weigh_nothing_do_not_hide_a_leak():
+    table = Table()
+    y = table.event()
+    flag = y * table.chance(0.5)
+    assert named(table.case(y, {"a": flag, "w": 1 - flag}, weight="w"), RULE) == [{"a"}]
+
+
 def test_one_class_of_many_and_a_rare_class():
     table = Table(3000)
     y = np.digitize(table.amount(), [-1, 0, 1])

@@ -92,6 +92,8 @@ def _past_a_limit(study: Study, column: Binned) -> Leak | None:
             return Leak(
                 features=[column.name],
                 mechanism="bands",
+                # A make of car has a lowest price too.
+                certain=state == "filled" or region.surprise >= 5 * SURPRISE,
                 summary=f"{claim} a limit.",
                 detail=f"{claim} {pictures.value(limit, digits=3)}.",
                 charts=[pictures.response(outcome, marked.astype(float), axis, title)],

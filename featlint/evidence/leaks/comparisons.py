@@ -98,6 +98,9 @@ def _compared(study: Study, compared: Compared, bar: float) -> Iterator[Suspect]
     by_sign = tally(sign + 1, 4, y, classes)
     if not regions.find(by_sign, False, bar):
         return
+    equal = np.bincount(a.codes[sign == 0], minlength=1)
+    if a.ordered and equal.max() > max(0.8 * equal.sum(), 0.05 * len(gap)):
+        return  # both are zero, say, which is no comparison
     subject, counts = _derived(study, f"{a.name} − {b.name}", gap)
     for region in regions.find(counts, True, bar):
         mask = region.bins[subject.codes]

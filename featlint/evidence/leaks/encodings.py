@@ -13,7 +13,7 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.text import percent
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Array
-from featlint.evidence.stats import correlation, standardised
+from featlint.evidence.stats import correlation, some, standardised
 from featlint.evidence.study import Study
 
 GROUPS, MOST_KEYS = 20, 8
@@ -27,14 +27,14 @@ def find(study: Study, columns: Sequence[int]) -> list[Leak]:
     for j in numbers:
         if study.relevance[j].p < 1e-4 and known[j].distinct <= 0.7 * known[j].present:
             found[j] = next(_group_means(study, j, keys), None)
-    for key in keys if numbers else ():
+    for key in (key for key in keys if numbers and key.max() + 1 < len(key)):
         found.update(_leave_one_out(study, numbers, key))
     return [leak for leak in found.values() if leak]
 
 
 def _keys(study: Study) -> list[Array]:
     """The columns that an encoding may have been grouped by, as group numbers."""
-    many = [each for each in study.columns if GROUPS <= each.distinct <= 0.7 * each.present]
+    many = [each for each in study.columns if 5 <= each.distinct <= 0.7 * each.present]
     many = sorted(many, key=lambda each: (each.ordered, -each.distinct))
     values = [each.values for each in many if not each.ordered or each.whole][:MOST_KEYS]
     values += [] if study.rows.group is None else [study.rows.group]
@@ -80,7 +80,10 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         freedom = len(sizes) - len(terms)
         ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)
         p = special.fdtr(freedom, len(x) - len(sizes), ratio)
-        in_target_units = abs(x.mean() - y.mean()) < 0.2 * y.std() and x.std() < 1.1 * y.std()
+        means = (y.mean(), 1 - y.mean()) if study.target.classes else (y.mean(),)
+        in_target_units = (
+            min(abs(x.mean() - mean) for mean in means) < 0.2 * y.std() and x.std() < 1.1 * y.std()
+        )
         if (ratio < 0.6 and p < 1e-4) if in_target_units else (ratio < 0.35 and p < 1e-9):
             summary = (
                 f"`{column.name}` is a target encoding that saw its own rows: it follows the mean "
@@ -99,15 +102,24 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
 
 def _leave_one_out(study: Study, numbers: list[int], key: Array) -> Iterator[tuple[int, Leak]]:
     """Leaving a row out of its group's mean makes the encoding fall exactly as its target rises."""
-    y = study.signal[:, -1]
-    pull = -(y - _means(key, y)[key]) / np.maximum(np.bincount(key)[key] - 1, 1)
-    candidates = [j for j in numbers if study.columns[j].present == len(y)]
-    hints = np.array([correlation(study.columns[j].values, pull) for j in candidates])
-    for j in (candidates[i] for i in np.argsort(-hints)[:2]):
+    # An encoding varies little within a group, which neighbours in the key's order show cheaply.
+    order = np.argsort(key, kind="stable")
+    pairs = np.flatnonzero(np.diff(key[order]) == 0)
+    pairs = pairs[some(len(pairs), 500)]
+    first, second = (study.rows.x[np.ix_(order[pairs + k], np.array(numbers))] for k in (0, 1))
+    z = standardised(np.concatenate([first, second]))
+    moves = np.square(z[: len(pairs)] - z[len(pairs) :]).mean(axis=0)
+    others = np.maximum(np.bincount(key)[key] - 1, 1)
+    for j in (numbers[i] for i in np.flatnonzero((moves > 1e-12) & (moves < 1.4))[:MOST_KEYS]):
         column = study.columns[j]
-        within = column.values - _means(key, column.values)[key]
-        r = correlation(within, pull)
-        if r > 0.8 and 0.2 < within @ pull / (pull @ pull) < 1.3 and within.std() > 1e-9:
+        x = np.where(np.isnan(column.values), np.nanmean(column.values), column.values)
+        within = x - _means(key, x)[key]
+        y = study.signal[:, np.argmax(np.abs(within @ standardised(study.signal)))]
+        pull = (y - _means(key, y)[key]) / others
+        # Between groups it follows the target; of two classes, it may follow either.
+        between = correlation(x - within, _means(key, y)[key])
+        r = -float(np.sign(between)) * correlation(within, pull)
+        if abs(between) > 0.6 and r > 0.8 and 0.2 < abs(within @ pull) / (pull @ pull) < 1.3:
             summary = (
                 f"`{column.name}` is a leave-one-out target encoding: within a group it falls as "
                 f"the row's own `{study.target.name}` rises (r = {-r:.2f}), which a model can undo."

@@ -58,7 +58,8 @@ def find(study: Study, columns: Sequence[int]) -> list[Leak]:
             break
         left_out = waiting.pop(0)
         chosen = [j for j in numbers if study.names[j] not in left_out]
-        leak = _best(study, chosen, rows) if chosen else None
+        with np.errstate(all="ignore"):  # a trial fit may overflow, and then just fails
+            leak = _best(study, chosen, rows) if chosen else None
         if leak and (names := frozenset(leak.features)) not in found:
             found[names] = leak
             waiting += [left_out | {name} for name in leak.features]

@@ -24,7 +24,7 @@ def judged(study: Study, suspect: Suspect, predicted: Array, clusters: list[Arra
     chance = predicted[:, label] if predicted.ndim == 2 else np.abs(1 - label - predicted)
     overall = float(suspect.counts[:, label].sum() / suspect.counts.sum())
     # A region of a huge table can be too small to reach the models' sample.
-    sampled = inside.sum() >= FEW
+    sampled = np.count_nonzero(folds.weight[inside]) >= FEW
     expected = (
         float(np.average(chance[inside], weights=folds.weight[inside])) if sampled else overall
     )

@@ -13,8 +13,8 @@ from featlint.evidence.bins import FEW
 Shape = Literal["missing", "present", "levels", "unusual", "stretch"]
 # The most exceptions, and how many times lower than expected their odds must then be.
 PURITY = ((0.03, 20), (0.05, 60), (0.1, 300))
-STEP = 7.0  # how much likelier, in nats, a step must be than a smooth rise
-NEIGHBOURS = 60  # the step is judged on the nearest rows outside that hold this many exceptions
+STEP = 9.0  # how much likelier, in nats, a step must be than a smooth rise
+NEIGHBOURS = 150  # the step is judged on the nearest rows outside that hold this many exceptions
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _graded(sizes: Array, misses: Array, bins: Array) -> bool:
     if len(rates) < 2 or (nearest := float(rates.min())) > 0.3:
         return False
     blurred = missed > 0.005 * rows and nearest < 10 * missed / rows
-    return bool(blurred or surprise(rows, missed, nearest) < 1.5 * STEP)
+    return bool(blurred or surprise(rows, missed, nearest) < STEP)
 
 
 def _abrupt(sizes: Array, misses: Array, bins: Array) -> bool:

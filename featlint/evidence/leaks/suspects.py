@@ -87,16 +87,19 @@ def stretch(column: Binned, inside: Array, outside: Array) -> str:
     cuts, is_date = column.scale.cuts, column.column.kind == "date"
     assert cuts is not None
     below, above = outside[outside < inside[0]], outside[outside > inside[-1]]
-    low, high = (
-        pictures.value(cuts[np.clip(place, 0, len(cuts) - 1)], is_date)
-        for place in ((inside[0] - 1) // 2, inside[-1] // 2)
-    )
+
+    def edge(place: int) -> str:
+        """A cut is one row's value, so it is blurred unless many rows share it."""
+        at = int(np.clip(place, 0, len(cuts) - 1))
+        if is_date or cuts[at] == 0 or column.counts[2 * at + 1] >= FEW:
+            return pictures.value(cuts[at], is_date, 15)
+        return f"about {pictures.value(cuts[at], digits=3)}"
+
     if len(below) and len(above):
-        return f"is between {low} and {high}"
+        return f"is between {edge((inside[0] - 1) // 2)} and {edge(inside[-1] // 2)}"
     if len(below):
-        edge = pictures.value(cuts[min(below[-1] // 2, len(cuts) - 1)], is_date)
-        return f"is {'after' if is_date else 'above'} {edge}"
-    return f"is {'no later than' if is_date else 'at most'} {high}"
+        return f"is {'after' if is_date else 'above'} {edge(below[-1] // 2)}"
+    return f"is {'no later than' if is_date else 'at most'} {edge(inside[-1] // 2)}"
 
 
 def _nameable(column: Binned, place: int) -> bool:
@@ -106,4 +109,4 @@ def _nameable(column: Binned, place: int) -> bool:
 def _value(column: Binned, place: int) -> str:
     if column.scale.cuts is None:
         return column.column.levels[place]
-    return pictures.value(column.scale.cuts[place // 2], column.column.kind == "date")
+    return pictures.value(column.scale.cuts[place // 2], column.column.kind == "date", 15)

@@ -12,7 +12,7 @@ HEAD = """\
 
 # Rules
 
-`featlint rule NAME` prints the same text. The [config](config.md) sets a rule's severity and options.
+`featlint rule NAME` prints the same text. The [config](config.md) sets severities and options.
 """
 
 

@@ -10,9 +10,9 @@ from featlint.core.practices import Practice
 from featlint.core.text import listed, score
 
 if TYPE_CHECKING:
-    from featlint.evidence.fits import Gain
+    from featlint.evidence.groundwork.fits import Gain
     from featlint.evidence.live import Evidence
-    from featlint.evidence.reasons import Lost
+    from featlint.evidence.omissions.reasons import Lost
 
 CHARTS = 4
 

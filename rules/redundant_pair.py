@@ -29,7 +29,7 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import ablation, it, scores
 
 if TYPE_CHECKING:
-    from featlint.evidence.twins import Trial
+    from featlint.evidence.columns.twins import Trial
 
 WORDS = {"pearson": "Pearson's r", "spearman": "Spearman's ρ", "categorical": "association"}
 PAIRS = 200  # listed in the evidence

@@ -17,7 +17,7 @@ from featlint.data.load import load
 from featlint.engine import cluster
 from featlint.engine.options import RunOptions
 from featlint.engine.run import lint
-from featlint.evidence.bins import binned
+from featlint.evidence.groundwork.bins import binned
 from featlint.models import reference
 
 KEYS = {"data": "data.parquet", "target": "y", "split": {"method": "random"}}

@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn import metrics as reference
 
 from featlint.core.errors import InputError
-from featlint.evidence.metrics import metric
-from featlint.evidence.stats import discoveries, measured
+from featlint.evidence.groundwork.metrics import metric
+from featlint.evidence.groundwork.stats import discoveries, measured
 
 NO_SPLIT = {"method": "none"}
 

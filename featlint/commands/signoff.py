@@ -56,9 +56,7 @@ def assess(config: Config, options: RunOptions) -> Result:
     evidence = measure(config, options)
     with closing(evidence.runner):
         locked, gap, _ = cover(config, evidence.fingerprint())
-        result = judge(config, options, evidence, gap)
-        if not gap:
-            _record_lock(result, found=locked is not None)
+        result = judge(config, options, evidence, gap or ("" if locked else None))
         if result.scores:
             try:
                 result.scores.test = evidence.test_score()
@@ -74,16 +72,6 @@ def assess(config: Config, options: RunOptions) -> Result:
     ]
     result.verdict = "incomplete" if unrun else "fail" if result.blockers else "pass"
     return plain(result)
-
-
-def _record_lock(result: Result, *, found: bool) -> None:
-    """The rules were answered from the data, so they cannot know that the lock was checked."""
-    skip = next(each for each in result.skipped if each.rule == "stale-evidence")
-    if found:
-        result.skipped.remove(skip)
-        next(each for each in result.rules if each.rule == skip.rule).status = "passed"
-    else:
-        skip.reason = "there is no lock"
 
 
 def _blockers(result: Result, settings: Settings) -> Iterator[str]:

@@ -73,7 +73,7 @@ def measure(
 def judge(
     config: Config, options: RunOptions, evidence: Facts | None, stale: str | None = None
 ) -> Result:
-    """`stale` says why a lock does not cover this config, if that is why evidence is lacking."""
+    """`stale` says why a lock does not cover this config. It is empty if one was found to."""
     validate(config, options)
     audit = Audit(config, evidence, stale)
     result = Result(verdict="pass", fail_on=options.fail_on)

@@ -1,1 +1,1 @@
-"""Measurements, made lazily and once."""
+"""Measurements, made lazily and once. `live.Evidence` is the door to all of them."""

@@ -12,14 +12,14 @@ from featlint.core.errors import NotApplicable
 from featlint.core.findings import Estimate
 from featlint.core.verdicts import Holdout
 from featlint.data.dataset import Array, Rows, Target
-from featlint.evidence import importance
-from featlint.evidence.bins import Binned
-from featlint.evidence.census import Census
-from featlint.evidence.folds import MIN_ROWS
-from featlint.evidence.metrics import metric
-from featlint.evidence.repeats import repeats
-from featlint.evidence.stats import some
-from featlint.evidence.study import Study
+from featlint.evidence.effects import importance
+from featlint.evidence.groundwork.bins import Binned
+from featlint.evidence.groundwork.census import Census
+from featlint.evidence.groundwork.folds import MIN_ROWS
+from featlint.evidence.groundwork.metrics import metric
+from featlint.evidence.groundwork.repeats import repeats
+from featlint.evidence.groundwork.stats import some
+from featlint.evidence.groundwork.study import Study
 
 SHIFT_ROWS = 2000  # from each side
 

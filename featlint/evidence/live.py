@@ -25,29 +25,19 @@ from featlint.core.verdicts import (
 )
 from featlint.data.dataset import Dataset
 from featlint.data.roles import candidates
-from featlint.evidence import (
-    cuts,
-    dependency,
-    dominance,
-    filters,
-    folds,
-    holdout,
-    importance,
-    leaks,
-    lost,
-    quirks,
-    relevance,
-    stability,
-    twins,
-)
-from featlint.evidence.cuts import Cuts
+from featlint.evidence import holdout, leaks
+from featlint.evidence.columns import dependency, dominance, quirks, twins
+from featlint.evidence.effects import importance, stability
+from featlint.evidence.effects.importance import Importance
 from featlint.evidence.facts import Facts, Family
-from featlint.evidence.fits import Fits, Gain, as_score
+from featlint.evidence.groundwork import folds, relevance
+from featlint.evidence.groundwork.fits import Fits, Gain, as_score
+from featlint.evidence.groundwork.metrics import metric
+from featlint.evidence.groundwork.stats import discoveries, measured
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.holdout import Shift
-from featlint.evidence.importance import Importance
-from featlint.evidence.metrics import metric
-from featlint.evidence.stats import discoveries, measured
-from featlint.evidence.study import Study
+from featlint.evidence.omissions import cuts, filters, lost
+from featlint.evidence.omissions.cuts import Cuts
 from featlint.models.base import Learner
 
 

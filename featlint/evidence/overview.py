@@ -7,9 +7,10 @@ import numpy as np
 from featlint.core.charts import Bar, Bars, Chart, Dots, Grid, Swarm
 from featlint.core.findings import Estimate
 from featlint.core.result import FeatureRow, TwinCut
-from featlint.evidence import association, importance, pictures, shap
-from featlint.evidence.bins import FEW, binned
-from featlint.evidence.importance import Importance
+from featlint.evidence.effects import importance, shap
+from featlint.evidence.effects.importance import Importance
+from featlint.evidence.groundwork import association, pictures
+from featlint.evidence.groundwork.bins import FEW, binned
 from featlint.evidence.live import Evidence
 
 BARS, SWARMS, HEATMAP, DEPENDENCES, INTERACTIONS = 20, 12, 16, 4, 2

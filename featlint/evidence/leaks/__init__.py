@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from featlint.core.verdicts import Leak
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import (
     bands,
     comparisons,
@@ -13,7 +14,6 @@ from featlint.evidence.leaks import (
     identifiers,
     suspects,
 )
-from featlint.evidence.study import Study
 
 
 def find(study: Study) -> list[Leak]:

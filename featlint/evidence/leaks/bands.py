@@ -6,11 +6,11 @@ import numpy as np
 
 from featlint.core.text import counted
 from featlint.core.verdicts import Leak
-from featlint.evidence import pictures
-from featlint.evidence.bins import FEW, Binned, tally
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.bins import FEW, Binned, tally
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import regions
 from featlint.evidence.leaks.copies import MOST_BANDS, along, by_target
-from featlint.evidence.study import Study
 
 SURPRISE = 40.0  # nats
 MOST_COARSER = 2  # more columns than this that follow from the class are traits of the classes

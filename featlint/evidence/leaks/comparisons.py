@@ -6,11 +6,11 @@ from itertools import chain, combinations, islice
 import numpy as np
 
 from featlint.data.dataset import Array, Column
-from featlint.evidence.bins import FEW, Binned, binned, tally
+from featlint.evidence.groundwork.bins import FEW, Binned, binned, tally
+from featlint.evidence.groundwork.stats import some
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import linear, regions, suspects
 from featlint.evidence.leaks.suspects import Suspect
-from featlint.evidence.stats import some
-from featlint.evidence.study import Study
 
 RELATED, MOST_PAIRS, MOST_CATEGORIES, ROWS = 0.5, 600, 200, 4000
 Compared = tuple[tuple[int, ...], Binned, Binned, Array]  # the columns accused, a, b and a − b

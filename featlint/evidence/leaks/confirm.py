@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from featlint.core.verdicts import TWINS, Leak
 from featlint.data.dataset import Array
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks.judgement import clusters_of, judged
 from featlint.evidence.leaks.suspects import Suspect, same
-from featlint.evidence.study import Study
 
 ROUNDS = 3
 STRONG = 0.25  # the share of the target's entropy that one column explains

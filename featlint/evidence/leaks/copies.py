@@ -8,10 +8,10 @@ from featlint.core.charts import Grid
 from featlint.core.text import counted, percent
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Array
-from featlint.evidence import pictures
-from featlint.evidence.bins import FEW, Binned, binned, tally
-from featlint.evidence.stats import correlation
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.bins import FEW, Binned, binned, tally
+from featlint.evidence.groundwork.stats import correlation
+from featlint.evidence.groundwork.study import Study
 
 CLOSE = 0.995
 MOST_BANDS = 50

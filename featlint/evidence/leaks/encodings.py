@@ -13,8 +13,8 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.text import percent
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Array
-from featlint.evidence.stats import correlation, some, standardised
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.stats import correlation, some, standardised
+from featlint.evidence.groundwork.study import Study
 
 GROUPS, MOST_KEYS = 20, 8
 

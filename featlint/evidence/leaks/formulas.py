@@ -10,9 +10,9 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.text import percent, weighted_sum
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Array
+from featlint.evidence.groundwork.stats import some
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import exact, linear
-from featlint.evidence.stats import some
-from featlint.evidence.study import Study
 
 ROWS, MOST_TERMS, SEARCHES = 2000, 24, 6
 

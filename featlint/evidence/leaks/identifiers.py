@@ -8,11 +8,11 @@ import numpy as np
 from featlint.core.text import percent
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Column
-from featlint.evidence import pictures, relevance
-from featlint.evidence.bins import Binned, binned
-from featlint.evidence.quirks import is_identifier
-from featlint.evidence.stats import correlation
-from featlint.evidence.study import Study
+from featlint.evidence.columns.quirks import is_identifier
+from featlint.evidence.groundwork import pictures, relevance
+from featlint.evidence.groundwork.bins import Binned, binned
+from featlint.evidence.groundwork.stats import correlation
+from featlint.evidence.groundwork.study import Study
 
 # The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
 TRENDING, PATCHY = 0.07, 0.2

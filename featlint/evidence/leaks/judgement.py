@@ -6,12 +6,12 @@ from featlint.core.charts import Bar, Bars, Chart
 from featlint.core.text import counted, percent
 from featlint.core.verdicts import Leak
 from featlint.data.dataset import Array
-from featlint.evidence import pictures
-from featlint.evidence.bins import FEW
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.bins import FEW
+from featlint.evidence.groundwork.repeats import repeats
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import regions
 from featlint.evidence.leaks.suspects import Suspect, bar, same
-from featlint.evidence.repeats import repeats
-from featlint.evidence.study import Study
 
 MIXED = 0.10  # the share of exceptions that the other columns must have expected
 MANY = 30  # or, where the rest is as clean as a copy, how many

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from featlint.data.dataset import Array
-from featlint.evidence.stats import standardised
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.stats import standardised
+from featlint.evidence.groundwork.study import Study
 
 WIDEST = 400
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from featlint.data.dataset import Array
-from featlint.evidence.bins import FEW
+from featlint.evidence.groundwork.bins import FEW
 
 Shape = Literal["missing", "present", "levels", "unusual", "stretch"]
 # The most exceptions, and how many times lower than expected their odds must then be.

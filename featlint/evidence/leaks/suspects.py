@@ -7,11 +7,11 @@ import numpy as np
 
 from featlint.core.text import listed
 from featlint.data.dataset import Array
-from featlint.evidence import pictures
-from featlint.evidence.bins import FEW, Binned
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.bins import FEW, Binned
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import regions
 from featlint.evidence.leaks.regions import Region
-from featlint.evidence.study import Study
 
 CHANCE = 0.001  # of one pure region by luck in a whole table
 

@@ -11,8 +11,8 @@ from featlint.core.findings import Estimate
 from featlint.core.result import Score
 from featlint.data.dataset import Array
 from featlint.data.partition import Whole
-from featlint.evidence.fits import Fits, Fitter
-from featlint.evidence.folds import Folds
+from featlint.evidence.groundwork.fits import Fits, Fitter
+from featlint.evidence.groundwork.folds import Folds
 from featlint.evidence.live import Evidence
 from featlint.evidence.selection import choose
 from featlint.evidence.selection.choice import kept

@@ -10,9 +10,9 @@ from msgspec import structs
 from scipy import special
 
 from featlint.data.dataset import Array
-from featlint.evidence import importance
+from featlint.evidence.effects import importance
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.selection.choice import Choice, Request, by_score
-from featlint.evidence.study import Study
 
 TRIALS = 16  # at least
 CHANCE = 0.02

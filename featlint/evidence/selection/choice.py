@@ -7,7 +7,7 @@ import numpy as np
 
 from featlint.core.findings import Estimate
 from featlint.core.result import Score
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.study import Study
 
 # A list is too short if its loss is higher at this p-value, and by this share. The test is
 # lenient, because a lost column costs more than a spare one.

@@ -2,7 +2,8 @@
 
 from featlint.core.verdicts import TWINS
 from featlint.data.roles import matches
-from featlint.evidence import selection, twins
+from featlint.evidence import selection
+from featlint.evidence.columns import twins
 from featlint.evidence.facts import Family
 from featlint.evidence.live import Evidence
 from featlint.evidence.selection import workflow

@@ -12,10 +12,10 @@ from sklearn.linear_model import lasso_path
 
 from featlint.core.text import score
 from featlint.data.dataset import Array
-from featlint.evidence.bins import Binned
+from featlint.evidence.groundwork.bins import Binned
+from featlint.evidence.groundwork.stats import average, measured, standardised
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.selection.choice import SLACK, Choice, Request, by_score
-from featlint.evidence.stats import average, measured, standardised
-from featlint.evidence.study import Study
 
 LEVELS, CLASSES = 16, 10  # the commonest of each take part
 PENALTIES = np.geomspace(1, 0.005, 30)  # shares of the least penalty that empties the model

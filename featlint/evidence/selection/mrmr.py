@@ -7,11 +7,11 @@ mean mutual information with the columns that rank higher.
 import numpy as np
 
 from featlint.core.text import score
-from featlint.evidence.bins import bins_for, tally
-from featlint.evidence.relevance import mutual_information
+from featlint.evidence.groundwork.bins import bins_for, tally
+from featlint.evidence.groundwork.relevance import mutual_information
+from featlint.evidence.groundwork.stats import discoveries
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.selection.choice import Choice, Reason, Request, fewest, interacting
-from featlint.evidence.stats import discoveries
-from featlint.evidence.study import Study
 
 RATE = 0.05
 MOST = 200  # columns that are ranked, unless `top_k` asks for more

@@ -1,7 +1,7 @@
 """Keep by held-out permutation importance. `threshold` is in units of the metric."""
 
 from featlint.core.text import score
-from featlint.evidence import importance
+from featlint.evidence.effects import importance
 from featlint.evidence.selection.choice import Choice, Request, by_score
 
 

@@ -1,7 +1,7 @@
 """Keep by mean absolute SHAP value on held-out rows. `threshold` is in the model's units."""
 
 from featlint.core.text import score
-from featlint.evidence import shap
+from featlint.evidence.effects import shap
 from featlint.evidence.selection.choice import Choice, Request, by_score
 
 

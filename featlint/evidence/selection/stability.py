@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from featlint.config.schema import Split
-from featlint.evidence import folds, importance
+from featlint.evidence.effects import importance
+from featlint.evidence.groundwork import folds
 from featlint.evidence.selection.choice import Choice, Request, by_score
 
 PAIRS = 10  # of halves

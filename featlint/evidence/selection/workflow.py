@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from featlint.evidence import importance, lost
-from featlint.evidence.importance import Importance
+from featlint.evidence.effects import importance
+from featlint.evidence.effects.importance import Importance
+from featlint.evidence.groundwork.stats import discoveries
+from featlint.evidence.groundwork.study import Study
+from featlint.evidence.omissions import lost
 from featlint.evidence.selection.choice import (
     Choice,
     Reason,
@@ -13,8 +16,6 @@ from featlint.evidence.selection.choice import (
     interval,
     kept,
 )
-from featlint.evidence.stats import discoveries
-from featlint.evidence.study import Study
 
 SCREEN = 0.2  # the p-value of mutual information up to which a column goes on
 RATE = 0.05  # the false discovery rate of permutation importance

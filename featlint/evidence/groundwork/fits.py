@@ -10,9 +10,9 @@ from featlint.core.findings import Estimate
 from featlint.core.result import Score
 from featlint.core.runner import Runner
 from featlint.data.dataset import Array
-from featlint.evidence.folds import Folds
-from featlint.evidence.metrics import Metric, losses
-from featlint.evidence.stats import Measured, average, measured
+from featlint.evidence.groundwork.folds import Folds
+from featlint.evidence.groundwork.metrics import Metric, losses
+from featlint.evidence.groundwork.stats import Measured, average, measured
 from featlint.models.base import Fitted
 
 Fitter = Callable[[Sequence[int], Array], Fitted]

@@ -8,13 +8,14 @@ from scipy import special
 
 from featlint.core.charts import Bar, Bars
 from featlint.data.dataset import Array
-from featlint.evidence import pictures, reversals
-from featlint.evidence.fits import Fits
-from featlint.evidence.folds import Folds, cut, periods
-from featlint.evidence.importance import Importance, Profile, measure
-from featlint.evidence.relevance import variance_explained
-from featlint.evidence.stats import standardised, z_for
-from featlint.evidence.study import Study
+from featlint.evidence.effects import reversals
+from featlint.evidence.effects.importance import Importance, Profile, measure
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.fits import Fits
+from featlint.evidence.groundwork.folds import Folds, cut, periods
+from featlint.evidence.groundwork.relevance import variance_explained
+from featlint.evidence.groundwork.stats import standardised, z_for
+from featlint.evidence.groundwork.study import Study
 
 SEGMENT_ROWS, MOST_GROUPS, PERIODS = 50, 24, 6
 LEAST = 0.02  # of the loss, where the feature matters

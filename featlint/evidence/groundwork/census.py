@@ -7,7 +7,7 @@ import numpy as np
 
 from featlint.core.runner import Runner
 from featlint.data.dataset import MOST_BLOCKS_AT_ONCE, Array, Dataset, Partition, Rows
-from featlint.evidence.bins import Binned, Scale
+from featlint.evidence.groundwork.bins import Binned, Scale
 from featlint.models.kernel import compiled
 
 FLOOR_SHARE = 0.1  # a number that sits at its lowest value this often is also a yes-or-no outcome

@@ -6,9 +6,9 @@ import numpy as np
 
 from featlint.core.errors import NotApplicable
 from featlint.data.dataset import Array
+from featlint.evidence.groundwork.stats import some, standardised
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks.linear import Search
-from featlint.evidence.stats import some, standardised
-from featlint.evidence.study import Study
 
 ROWS, WIDEST, MOST_TERMS = 5000, 1000, 24
 

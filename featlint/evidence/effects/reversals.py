@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from featlint.data.dataset import Array
-from featlint.evidence.fits import Fits
-from featlint.evidence.stats import standardised
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.fits import Fits
+from featlint.evidence.groundwork.stats import standardised
+from featlint.evidence.groundwork.study import Study
 
 CHUNKS = 20  # neighbouring rows are alike, so errors come from runs of them
 SURE, SIZE = 4.0, 0.1  # the t-value and the correlation that each direction must reach

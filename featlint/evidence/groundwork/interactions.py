@@ -7,8 +7,8 @@ import numpy as np
 
 from featlint.core.runner import Runner
 from featlint.data.dataset import Array
-from featlint.evidence.bins import Binned, bins_for
-from featlint.evidence.stats import some, standardised, z_for
+from featlint.evidence.groundwork.bins import Binned, bins_for
+from featlint.evidence.groundwork.stats import some, standardised, z_for
 
 ROWS, BLOCK = 10_000, 2048
 LEVELS, CLASSES = 8, 5  # the commonest of each are screened

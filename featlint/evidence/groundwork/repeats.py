@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from featlint.data.dataset import Array
-from featlint.evidence.bins import Binned
+from featlint.evidence.groundwork.bins import Binned
 
 
 def repeats(columns: Sequence[Binned], x: Array) -> Array | None:

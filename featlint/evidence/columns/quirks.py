@@ -3,8 +3,8 @@
 import numpy as np
 
 from featlint.core.verdicts import Quirk
-from featlint.evidence.bins import FEW, Binned
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.bins import FEW, Binned
+from featlint.evidence.groundwork.study import Study
 
 NEARLY = 0.995
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from featlint.core.verdicts import TWINS, Dominant
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.study import Study
 
 # The share of the target's entropy, or of its variance, from which a column is a suspect.
 STRONG = {"binary": 0.25, "multiclass": 0.3, "regression": 0.75}

@@ -8,7 +8,7 @@ import numpy as np
 from featlint.core.charts import Bar, Bars, Chart, Curve, Grid, Series
 from featlint.core.text import number
 from featlint.data.dataset import Array
-from featlint.evidence.bins import FEW, Binned, bins_for
+from featlint.evidence.groundwork.bins import FEW, Binned, bins_for
 
 
 def value(amount: float, is_date: bool = False, digits: int = 4) -> str:

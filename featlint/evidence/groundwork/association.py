@@ -9,8 +9,8 @@ from scipy import special
 from featlint.core.runner import Runner
 from featlint.core.verdicts import MEASURES, Measure, Pair
 from featlint.data.dataset import Array
-from featlint.evidence.bins import FEW, Binned
-from featlint.evidence.stats import correlation, some, standardised, z_for
+from featlint.evidence.groundwork.bins import FEW, Binned
+from featlint.evidence.groundwork.stats import correlation, some, standardised, z_for
 
 FLOOR = 0.5  # weaker pairs are not kept
 BLOCK = 1024

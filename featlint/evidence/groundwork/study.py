@@ -9,16 +9,16 @@ import numpy as np
 from featlint.config.schema import Split
 from featlint.core.runner import Runner
 from featlint.data.dataset import Array, Column, Dataset, Target
-from featlint.evidence import association, census, interactions, relevance
-from featlint.evidence.association import Association
-from featlint.evidence.bins import Binned, binned
-from featlint.evidence.census import Census
-from featlint.evidence.fits import Fits
-from featlint.evidence.folds import Folds, cut
-from featlint.evidence.interactions import Interaction
-from featlint.evidence.metrics import Metric, metric
-from featlint.evidence.relevance import Relevance
-from featlint.evidence.stats import standardised
+from featlint.evidence.groundwork import association, census, interactions, relevance
+from featlint.evidence.groundwork.association import Association
+from featlint.evidence.groundwork.bins import Binned, binned
+from featlint.evidence.groundwork.census import Census
+from featlint.evidence.groundwork.fits import Fits
+from featlint.evidence.groundwork.folds import Folds, cut
+from featlint.evidence.groundwork.interactions import Interaction
+from featlint.evidence.groundwork.metrics import Metric, metric
+from featlint.evidence.groundwork.relevance import Relevance
+from featlint.evidence.groundwork.stats import standardised
 from featlint.models.reference import Reference
 
 

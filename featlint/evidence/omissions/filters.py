@@ -10,9 +10,10 @@ from featlint.config.schema import Config, SelectionStep
 from featlint.core.errors import InputError
 from featlint.core.verdicts import TWINS
 from featlint.data.dataset import Rows
-from featlint.evidence import association, selection
+from featlint.evidence import selection
+from featlint.evidence.groundwork import association
+from featlint.evidence.groundwork.study import Study
 from featlint.evidence.selection import choice
-from featlint.evidence.study import Study
 
 DEFAULTS = {"correlation": 0.1, "mutual_information": 0.0, "pairwise_correlation": TWINS}
 

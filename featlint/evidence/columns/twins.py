@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featlint.evidence.effects.importance import Importance
 from featlint.evidence.facts import Family
-from featlint.evidence.fits import Fits, Gain
-from featlint.evidence.importance import Importance
-from featlint.evidence.stats import standardised
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.fits import Fits, Gain
+from featlint.evidence.groundwork.stats import standardised
+from featlint.evidence.groundwork.study import Study
 
 REFITS = 4  # families that get a refit of their own when dropping every twin at once costs score
 

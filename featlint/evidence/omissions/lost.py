@@ -8,11 +8,12 @@ from scipy import special
 
 from featlint.core.verdicts import TWINS
 from featlint.data.dataset import Array
-from featlint.evidence import importance, interactions
-from featlint.evidence.bins import Binned, bins_for
-from featlint.evidence.fits import SURE
-from featlint.evidence.stats import discoveries, standardised
-from featlint.evidence.study import Study
+from featlint.evidence.effects import importance
+from featlint.evidence.groundwork import interactions
+from featlint.evidence.groundwork.bins import Binned, bins_for
+from featlint.evidence.groundwork.fits import SURE
+from featlint.evidence.groundwork.stats import discoveries, standardised
+from featlint.evidence.groundwork.study import Study
 
 RATE = 0.002  # the false discovery rate of the screen
 WORTH = 0.002  # the least share of the loss that one column must account for

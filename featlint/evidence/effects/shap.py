@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from featlint.data.dataset import Array, Rows
-from featlint.evidence.fits import Fits
-from featlint.evidence.stats import some
+from featlint.evidence.groundwork.fits import Fits
+from featlint.evidence.groundwork.stats import some
 from featlint.models.base import Fitted
 
 ROWS = 500

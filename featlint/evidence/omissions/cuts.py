@@ -5,10 +5,10 @@ from typing import Literal
 
 from featlint.config.schema import SelectionStep
 from featlint.core.verdicts import TWINS
-from featlint.evidence import filters, reasons
-from featlint.evidence.lost import Found
-from featlint.evidence.reasons import Lost
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork.study import Study
+from featlint.evidence.omissions import filters, reasons
+from featlint.evidence.omissions.lost import Found
+from featlint.evidence.omissions.reasons import Lost
 
 Cause = Literal["correlation", "redundancy", "other"]
 

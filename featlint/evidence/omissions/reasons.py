@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from featlint.core.charts import Bar, Bars, Chart
-from featlint.evidence import pictures
-from featlint.evidence.bins import Binned, bins_for
-from featlint.evidence.lost import Found
-from featlint.evidence.relevance import variance_explained
-from featlint.evidence.stats import correlation, standardised
-from featlint.evidence.study import Study
+from featlint.evidence.groundwork import pictures
+from featlint.evidence.groundwork.bins import Binned, bins_for
+from featlint.evidence.groundwork.relevance import variance_explained
+from featlint.evidence.groundwork.stats import correlation, standardised
+from featlint.evidence.groundwork.study import Study
+from featlint.evidence.omissions.lost import Found
 
 
 @dataclass(frozen=True)

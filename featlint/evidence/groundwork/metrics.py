@@ -8,7 +8,7 @@ import numpy as np
 
 from featlint.core.result import Task
 from featlint.data.dataset import Array
-from featlint.evidence.stats import average
+from featlint.evidence.groundwork.stats import average
 
 # From the truth, predictions and weights that sum to one: a score and its influence.
 Scorer = Callable[[Array, Array, Array], tuple[float, Array]]
@@ -69,6 +69,6 @@ def metric(name: str | None, task: Task, y: Array) -> Metric:
     name = name or _DEFAULTS[task]
     if (task, name) in _OWN:
         return Metric(name, *_OWN[task, name])
-    from featlint.evidence import scorers
+    from featlint.evidence.groundwork import scorers
 
     return Metric(name, name, partial(scorers.jackknife, scorers.checked(name, task, y)))

@@ -8,8 +8,8 @@ from scipy import special
 
 from featlint.core.runner import Runner
 from featlint.data.dataset import Array
-from featlint.evidence.bins import Binned, bins_for, tally
-from featlint.evidence.stats import correlation, standardised
+from featlint.evidence.groundwork.bins import Binned, bins_for, tally
+from featlint.evidence.groundwork.stats import correlation, standardised
 
 LEVELS = 64
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from featlint.core.findings import Estimate
 from featlint.data.dataset import Array
-from featlint.evidence.fits import SCORE_REUSE, Fit, Fits
-from featlint.evidence.metrics import losses
-from featlint.evidence.stats import REUSE, Measured, average, measured
+from featlint.evidence.groundwork.fits import SCORE_REUSE, Fit, Fits
+from featlint.evidence.groundwork.metrics import losses
+from featlint.evidence.groundwork.stats import REUSE, Measured, average, measured
 
 DRAWS = 10_000  # shuffles repeat, up to five times, until this many rows have been shuffled
 CELLS = 20_000_000  # predictions held at once

@@ -1,0 +1,1 @@
+"""What is wrong with columns as such: constant, dominant, redundant or dependent."""

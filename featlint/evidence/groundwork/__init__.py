@@ -1,0 +1,1 @@
+"""What every measurement shares: bins, counts, folds, fits, and the statistics."""

@@ -1,0 +1,1 @@
+"""What a selection left out, and what that cost."""

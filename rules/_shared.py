@@ -36,8 +36,13 @@ def scores(gain: Gain) -> dict[str, Any]:
     return {"with": gain.after, "without": gain.before, "change": gain.change}
 
 
-def ablation(gain: Gain, label: str, without: str, having: str, title: str) -> Bars:
-    sides = ((without, gain.before, False), (having, gain.after, True))
+def without(what: str, gain: Gain, label: str) -> str:
+    change = f"{score(gain.after.mean)} to {score(gain.before.mean)}"
+    return f"Without {what}, {label} goes from {change} ({gain.after.model})."
+
+
+def ablation(gain: Gain, label: str, lacking: str, having: str, title: str) -> Bars:
+    sides = ((lacking, gain.before, False), (having, gain.after, True))
     bars = [Bar(name, s.mean, s.low, s.high, marked) for name, s, marked in sides]
     return Bars(label, bars, title=title, note=f"Held-out folds; {gain.after.model}.")
 

@@ -20,6 +20,7 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import listed, percent
 from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import it, scores, without
 
 ADVICE = (
     "Is it known when the prediction is made? If so, say why in a waiver. If not, remove it and "
@@ -29,6 +30,18 @@ ADVICE = (
 
 @rule("dominant-feature", "warning", needs="model", steps=(2,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
+    findings = list(_questions(audit))
+    if findings and (evidence := audit.live):
+        asked = {name for finding in findings for name in finding.features}
+        gain = evidence.gain(set(evidence.clean) - asked, evidence.clean)
+        for finding in findings:
+            gone = it(finding.features) if len(findings) == 1 else "every feature in question"
+            finding.cost = without(gone, gain, evidence.label)
+            finding.evidence |= scores(gain)
+    yield from findings
+
+
+def _questions(audit: Audit) -> Iterator[Finding]:
     facts = audit.facts
     accused = (leak.features for leak in facts.leaks if leak.certain and facts.uses(leak.features))
     open_ = set(facts.clean).difference(*accused)
@@ -54,7 +67,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
                 features=names,
                 message=(
                     f"{who} alone explains {percent(each.alone)} of `{audit.settings.target}`; "
-                    f"the weaker candidates together explain {percent(each.others)}."
+                    f"the other, weaker candidates together explain {percent(each.others)}."
                 ),
                 advice=ADVICE,
                 evidence={"alone": each.alone, "others": each.others},

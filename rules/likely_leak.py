@@ -17,11 +17,19 @@ What to do: Remove the column and list it under `unavailable`. If it is known in
 from collections.abc import Iterator
 
 from featlint.core.findings import Finding
-from featlint.core.text import listed, score
+from featlint.core.text import listed
 from featlint.core.verdicts import Leak
 from featlint.data.roles import matches
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, scores
+from featlint.rules._shared import ablation, it, scores, without
+
+LATE = "recorded after the outcome or made from it"
+ONE = f"Remove it if it is {LATE}. If it is known in time, waive it."
+SEVERAL = f"Remove them if they are {LATE}. If they are known in time, waive them."
+JOINT = (
+    f"Remove whichever of them is {LATE}. The recommended list leaves all of them out, since "
+    "only you can tell which."
+)
 
 
 @rule("likely-leak", "error", needs="model", steps=(2,))
@@ -37,16 +45,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             features=names,
             remove=names,
             message=message + (f" The same holds for {listed(others)}." if others else ""),
-            advice=(
-                "Remove it if it is recorded after the outcome or made from it. "
-                "If it is known in time, waive it."
-                if len(names) == 1
-                else "Remove them if they are recorded after the outcome or made from it. "
-                "If they are known in time, waive them."
-                if len(leak.features) == 1
-                else "Remove whichever of them is recorded after the outcome or made from it. "
-                "The recommended list leaves all of them out, since only you can tell which."
-            ),
+            advice=JOINT if len(leak.features) > 1 else SEVERAL if others else ONE,
             evidence={"mechanism": leak.mechanism, **leak.evidence},
             charts=list(leak.charts),
         )
@@ -54,10 +53,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             # Leaks cover for each other, so the cost of one shows only when all are gone.
             gain = evidence.gain(set(evidence.clean) - set(names), evidence.used)
             gone = it(names) if set(names) == set(everything) else "the suspected leaks"
-            finding.cost = (
-                f"Without {gone}, {evidence.label} goes from {score(gain.after.mean)} to "
-                f"{score(gain.before.mean)} ({gain.after.model})."
-            )
+            finding.cost = without(gone, gain, evidence.label)
             finding.evidence |= scores(gain)
             if place == 0 and len(finding.charts) == 1:
                 labels = f"Without {gone}", "As configured", "The score it lends"

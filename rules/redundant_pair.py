@@ -22,11 +22,11 @@ from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
-from featlint.core.text import listed, score
+from featlint.core.text import listed
 from featlint.core.verdicts import MEASURES, TWINS, Measure
 from featlint.evidence.facts import Family
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, scores
+from featlint.rules._shared import ablation, it, scores, without
 
 if TYPE_CHECKING:
     from featlint.evidence.columns.twins import Trial
@@ -73,13 +73,15 @@ def _claim(family: Family) -> str:
         )
     return (
         f"{listed(family.members)} are a family of twins: {len(family.pairs):,} pairs are "
-        f"associated at {abs(loosest.value):.3f} or more."
+        f"associated, the loosest at {abs(loosest.value):.3f}."
     )
 
 
 def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
     gain, drop = trial.gain, finding.remove
     finding.evidence |= {"needed": trial.needed, "sign_flips": trial.flips}
+    if trial.picture:
+        finding.charts = [trial.picture, *finding.charts[: len(finding.features) > 2]]
     if trial.flips:
         finding.message += " In a linear model, their signs flip between folds."
     if gain is None or trial.needed:
@@ -93,14 +95,11 @@ def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
     finding.evidence |= scores(gain)
     # One refit may vouch for several families at once.
     dropped = gain.after.features - gain.before.features
-    without = "all spare twins" if dropped > len(drop) else listed(drop, 3)
+    gone = "all spare twins" if dropped > len(drop) else listed(drop, 3)
     if dropped <= len(drop):
-        labels = f"Without {without.replace('`', '')}", "With every twin", "The refit"
+        labels = f"Without {gone.replace('`', '')}", "With every twin", "The refit"
         finding.charts.append(ablation(gain, label, *labels))
-    finding.cost = (
-        f"Refitted without {without}, {label} goes from {score(gain.after.mean)} to "
-        f"{score(gain.before.mean)} ({gain.after.model})."
-    )
+    finding.cost = without(gone, gain, label)
     if trial.needed:
         finding.advice = (
             f"Keep them all: without {listed(drop)} the score falls, so what sets {it(drop)} apart "

@@ -143,7 +143,7 @@ def _completed(finding: Finding, rule: Rule, level: Any, config: Config) -> Find
 def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
     evidence, model = audit.live, None
     result.workflow = workflow.checklist(result.rules, [*result.findings, *result.known])
-    result.declared = declared(audit.settings)
+    result.declared = declared(audit.settings) if audit.config.declared else None
     practices = vars(audit).get("practices", ())  # cached there only if a rule read the code
     result.notes += [f"{p.location}: {p.what}." for p in practices if p.kind == "unread"]
     if evidence:

@@ -105,5 +105,5 @@ def shift(study: Study, columns: list[int]) -> Shift:
         Bar(study.names[e.columns[0]], e.score.mean, e.score.low, e.score.high, marked=True)
         for e in named[:10]
     ]
-    chart = Bars("AUC lost when shuffled", bars, title="What tells test rows from training rows")
+    chart = Bars("Fall in AUC when shuffled", bars, title="What tells test rows from training rows")
     return Shift(auc, [study.names[each.columns[0]] for each in named], chart)

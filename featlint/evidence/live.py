@@ -251,8 +251,7 @@ class Evidence(Facts):
     # The feature list as a whole.
 
     def trials(self, families: Sequence[Family]) -> list[twins.Trial]:
-        ranked = [twins.reranked(family, self.importance) for family in families]
-        return twins.trials(self.study, self.fits, self.clean, ranked)
+        return twins.trials(self.study, self.fits, self.importance, families) if families else []
 
     def dependencies(self, least: float) -> list[dependency.Dependency]:
         return dependency.find(self.study, self.places(self.clean), least)

@@ -109,7 +109,7 @@ class Overview:
             for e in seen[:BARS]
         ]
         axis, note = (
-            f"{self.evidence.label} lost when shuffled",
+            f"Fall in {self.evidence.label} when shuffled",
             self._source(self.evidence.fits.name, BARS),
         )
         return Bars(axis, bars, title="Permutation importance on held-out rows", note=note)

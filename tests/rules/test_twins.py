@@ -28,6 +28,8 @@ def test_look_alikes_are_not_twins():
     table = Table(2500)
     few, most = table.chance(0.01), table.chance(0.7)
     columns = {"related": table.frame["age"] + table.normal(7)}
+    columns["garden"] = np.where(most, 0, np.exp(table.normal()))
+    columns["fence"] = np.where(most, "none", table.rng.choice(["wood", "wire"], table.rows))
     for i in range(2):
         columns[f"outlier{i}"] = np.where(few, 1e6, table.normal())
         columns[f"coded{i}"] = np.where(most, -999, table.normal())

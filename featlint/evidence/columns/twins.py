@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from featlint.core.charts import Chart
 from featlint.evidence.effects.importance import Importance
 from featlint.evidence.facts import Family
+from featlint.evidence.groundwork import pictures
 from featlint.evidence.groundwork.fits import Fits, Gain
 from featlint.evidence.groundwork.stats import standardised
 from featlint.evidence.groundwork.study import Study
@@ -24,13 +26,14 @@ class Trial:
     keep: list[str]
     gain: Gain | None  # of the whole family over `keep`; None if it had no refit
     flips: bool  # whether a linear model's signs for the family change between folds
+    picture: Chart | None  # of the closest pair
 
     @property
     def needed(self) -> bool:
         return self.gain is not None and costly(self.gain)
 
 
-def reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
+def _reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
     """Put first a member that the model leans on far more than on the best lone predictor.
 
     Between near copies the model's preference is luck, so they keep their order.
@@ -43,8 +46,12 @@ def reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
     return Family(sorted(family.members, key=lambda name: name != top), family.pairs)
 
 
-def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family]) -> list[Trial]:
-    columns = set(study.places(clean)).intersection(study.varying)
+def trials(
+    study: Study, fits: Fits, importance: Mapping[str, Importance], ranked: Sequence[Family]
+) -> list[Trial]:
+    """`importance` has every feature in the model."""
+    columns = set(study.places(importance))
+    families = [_reranked(family, importance) for family in ranked]
 
     def worth(names: Sequence[str]) -> Gain:
         return fits.gain(columns - set(study.places(names)), columns)
@@ -52,12 +59,14 @@ def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family
     def spare(chosen: Sequence[Family]) -> Gain:
         return worth([name for family in chosen for name in family.drop])
 
-    def alone(family: Family) -> tuple[list[str], Gain]:
-        gain = spare([family])
+    def alone(i: int) -> tuple[list[str], Gain]:
+        """The first choice of members to keep that costs nothing, or else the first of all."""
+        family, pair = families[i], len(families[i].members) == 2
         # The weaker of a pair on its own can be the better one beside the other features.
-        if costly(gain) and len(family.members) == 2 and not costly(other := worth(family.keep)):
-            return family.drop, other
-        return family.keep, gain
+        for each in (family, Family(family.members[::-1], family.pairs) if pair else ranked[i]):
+            if not costly(gain := spare([each])):
+                return each.keep, gain
+        return family.keep, spare([family])
 
     found: dict[int, tuple[list[str], Gain | None]] = {}
     rest = list(range(len(families)))
@@ -65,10 +74,22 @@ def trials(study: Study, fits: Fits, clean: list[str], families: Sequence[Family
         rest.sort(key=lambda i: -_hint(study, families[i]))
         while rest and len(found) < REFITS and costly(spare([families[i] for i in rest])):
             i = rest.pop(0)
-            found[i] = alone(families[i])
+            found[i] = alone(i)
     gain = spare([families[i] for i in rest]) if rest else None
     found |= {i: (families[i].keep, None if gain is None or costly(gain) else gain) for i in rest}
-    return [Trial(*found[i], _flips(study, family)) for i, family in enumerate(families)]
+    return [
+        Trial(*found[i], _flips(study, family), _picture(study, family))
+        for i, family in enumerate(families)
+    ]
+
+
+def _picture(study: Study, family: Family) -> Chart | None:
+    pair = (study.columns[j] for j in study.places(family.pairs[0].features))
+    a, b = sorted(pair, key=lambda column: column.column.kind == "number")
+    if b.column.kind != "number":
+        return None
+    rows, title = np.flatnonzero(~np.isnan(b.values)), "One follows the other"
+    return pictures.response(a, b.values[rows], f"Mean {b.name}", title, rows=rows)
 
 
 def _hint(study: Study, family: Family) -> float:

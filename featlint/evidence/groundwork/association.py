@@ -10,6 +10,7 @@ from featlint.core.runner import Runner
 from featlint.core.verdicts import MEASURES, Measure, Pair
 from featlint.data.dataset import Array
 from featlint.evidence.groundwork.bins import FEW, Binned
+from featlint.evidence.groundwork.relevance import variance_explained
 from featlint.evidence.groundwork.stats import correlation, some, standardised, z_for
 
 FLOOR = 0.5  # weaker pairs are not kept
@@ -74,7 +75,9 @@ def measure(columns: Sequence[Binned], runner: Runner) -> Association:
             sound = np.triu(sound, 1)
         if a.ordered and b.ordered:
             sound &= np.abs(values[1]) > FLOOR  # r without ranks to match rests on outliers
-            for i, j in np.argwhere(sound & np.outer(a.spiked, b.spiked)):
+        if a.ordered:
+            close = sound & (np.abs(values[-1]) > FLOOR)
+            for i, j in np.argwhere(close & np.outer(a.spiked, b.spiked | (not b.ordered))):
                 sound[i, j] = _beyond_shared_code(columns[a.places[i]], columns[b.places[j]])
         m, i, j = np.nonzero(sound & (np.abs(values) > FLOOR))
         ends = np.sort([a.places[i], b.places[j]], axis=0)
@@ -224,5 +227,8 @@ def _relabelled(columns: Sequence[Binned]) -> Iterator[Found]:
 
 def _beyond_shared_code(a: Binned, b: Binned) -> bool:
     """Whether two columns still agree apart from the rows where both hold their commonest value."""
+    if not b.ordered:  # an area of zero and the type "none" agree, but the rest may not
+        rest = (a.codes != a.counts[:-1].argmax()) & ~np.isnan(a.values)
+        return variance_explained(b.coarse(LEVELS)[rest], standardised(a.ranks[rest])) > 0.4
     rest = (a.codes != a.counts[:-1].argmax()) | (b.codes != b.counts[:-1].argmax())
     return not abs(correlation(a.positions[a.codes[rest]], b.positions[b.codes[rest]])) < 0.4

@@ -251,7 +251,9 @@ class Evidence(Facts):
     # The feature list as a whole.
 
     def trials(self, families: Sequence[Family]) -> list[twins.Trial]:
-        return twins.trials(self.study, self.fits, self.importance, families) if families else []
+        if not families:
+            return []
+        return twins.trials(self.study, self.fits, self.clean, families, self.importance)
 
     def dependencies(self, least: float) -> list[dependency.Dependency]:
         return dependency.find(self.study, self.places(self.clean), least)

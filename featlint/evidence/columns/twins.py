@@ -47,11 +47,15 @@ def _reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
 
 
 def trials(
-    study: Study, fits: Fits, importance: Mapping[str, Importance], ranked: Sequence[Family]
+    study: Study,
+    fits: Fits,
+    names: Sequence[str],
+    ranked: Sequence[Family],
+    importance: Mapping[str, Importance] | None = None,
 ) -> list[Trial]:
-    """`importance` has every feature in the model."""
-    columns = set(study.places(importance))
-    families = [_reranked(family, importance) for family in ranked]
+    """Refits of the model on `names`, without the spare members of these families."""
+    columns = set(study.places(names)).intersection(study.varying)
+    families = [_reranked(each, importance) if importance else each for each in ranked]
 
     def worth(names: Sequence[str]) -> Gain:
         return fits.gain(columns - set(study.places(names)), columns)

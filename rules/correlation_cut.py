@@ -33,8 +33,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.live
     if not evidence or len(evidence.eligible) == len(evidence.clean):
         for practice in seen:
-            advice = f"{BETTER} To measure the loss, list what it keeps under `features`."
-            yield in_code(practice, advice, severity="warning")
+            listing = audit.settings.features and not evidence
+            step = "run `featlint check`" if listing else "list what it keeps under `features`"
+            yield in_code(practice, f"{BETTER} To measure the loss, {step}.", severity="warning")
         if audit.evidence and not declared:
             raise NotApplicable("no clean candidate is left out")
     evidence = audit.evidence

@@ -22,13 +22,17 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     settings = audit.settings
     if not settings.unavailable:
         raise NotApplicable("nothing is declared `unavailable`")
-    fitted = settings.model and settings.model.path
-    for name in settings.features or (audit.facts.used if fitted or audit.live else ()):
+    learner = audit.live.learner if audit.live else None
+    names = settings.features or []
+    if not names and settings.model and settings.model.path:
+        names = audit.facts.used
+    # A fitted model needs its inputs, whatever the list says.
+    for name in dict.fromkeys([*names, *(learner.inputs or () if learner else ())]):
         if pattern := next((p for p in settings.unavailable if matches(name, [p])), None):
             by = "" if pattern == name else f" by the pattern `{pattern}`"
             yield Finding(
                 features=[name],
                 remove=[name],
                 message=f"`{name}` is in use, but is declared unavailable{by}.",
-                advice="Remove it from the features.",
+                advice="Remove it from the features, and train any fitted model again.",
             )

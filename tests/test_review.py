@@ -3,6 +3,9 @@ import json
 from pathlib import Path
 
 import pytest
+import skops.io
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import train_test_split
 
 from featlint.commands.signoff import assess
 from featlint.config.load import load
@@ -128,6 +131,31 @@ def test_a_question_blocks_until_a_waiver_answers_it(configure, churn):
     assert ["dominant-feature" in blocker for blocker in gate().blockers] == [True]
     configure("spend", waiver("dominant-feature", "spend", 2999))
     assert gate().passed
+
+
+def fitted(churn, columns, rows):
+    forest = RandomForestClassifier(30, random_state=0).fit(
+        churn.loc[rows, columns], churn["y"][rows]
+    )
+    skops.io.dump(forest, "model.skops")
+    return "model: {path: model.skops}"
+
+
+def test_a_model_fitted_on_the_test_rows_is_not_signed(configure, churn):
+    training = train_test_split(churn.index, test_size=0.2, random_state=0)[0]
+    configure("spend, tenure", fitted(churn, ["spend", "tenure"], training))
+    assert gate().passed
+    configure("spend, tenure", fitted(churn, ["spend", "tenure"], churn.index))
+    assert ["fitted on test rows" in blocker for blocker in gate().blockers] == [True]
+
+
+def test_a_leak_stays_in_a_fitted_model_when_it_leaves_the_list(configure, churn):
+    model = fitted(churn, ["spend", "payout"], churn.index)
+    configure("spend", model)
+    with pytest.raises(InputError, match="uses `payout`"):
+        gate()
+    configure("spend", f"{model}\nunavailable: [payout]")
+    assert "The `unavailable-feature` error on `payout` is open." in gate().blockers
 
 
 def test_too_little_data_is_incomplete(configure, churn):

@@ -49,6 +49,8 @@ def _change(result: Result, evidence: Evidence, revision: Revision, options: Run
         notes += _caveats(old, then, evidence)
         if old.settings.target == config.settings.target:
             score = _paired(evidence, now, then, options)
+            if score and (leaks := sorted(evidence.aside & (set(now) ^ set(then)))):
+                notes.append(f"The change in score includes a suspected leak: {listed(leaks)}.")
     before = {finding.identity for finding in findings}
     waived = [each.finding for each in result.waived]
     after = {finding.identity for finding in (*result.findings, *result.known, *waived)}

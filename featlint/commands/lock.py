@@ -16,10 +16,12 @@ from featlint.core.verdicts import Verdicts
 from featlint.data.roles import candidates, matches
 from featlint.engine.options import RunOptions
 from featlint.engine.run import measure
+from featlint.evidence.recorded import Recorded
 
 # The verdicts depend on these keys. Features, models, rules and waivers may change freely.
-KEYS = ("target", "task", "positive", "weight", "categorical", "read")
-SPLIT_KEYS = ("split", "time", "group")  # only the verdicts on the split depend on these
+KEYS = ("target",)
+# A change to these outdates the lock too, but a leak stays a leak, so verdicts on columns are kept.
+MINOR_KEYS = ("split", "time", "group", "task", "positive", "weight", "categorical", "read")
 
 
 class Cover(NamedTuple):
@@ -50,7 +52,7 @@ def lock(config: Config, options: RunOptions) -> Verdicts:
     made = Lock(
         featlint=VERSION,
         data=data,
-        settings={key: _hash(getattr(settings, key)) for key in (*KEYS, *SPLIT_KEYS)},
+        settings={key: _hash(getattr(settings, key)) for key in (*KEYS, *MINOR_KEYS)},
         unavailable=[name for name in unseen if matches(name, settings.unavailable)],
         left_out=[name for name in unseen if not matches(name, settings.unavailable)],
         choice=_choice(settings),
@@ -71,12 +73,20 @@ def cover(config: Config, sha256: str | None = None) -> Cover:
         return Cover(gap=str(error))
     if found is None:
         return Cover()
-    if gap := _changed_settings(config.settings, found) or _changed_data(config, found, sha256):
+    if gap := _changed_settings(config.settings, found):
         return Cover(gap=f"{NAME} is out of date: {gap}.")
-    split = _changed(SPLIT_KEYS, config.settings, found)
-    gaps = [f"{NAME} is out of date on the split: {split}."] if split else []
+    if gap := _changed_data(config, found, sha256):
+        return Cover(gap=f"{NAME} is out of date: {gap}.{_former_leaks(config, found)}")
+    split = _changed(MINOR_KEYS, config.settings, found)
+    gaps = [f"{NAME} is out of date in part: {split}."] if split else []
     gaps += _unknown_columns(config.settings, found)
     return Cover(found.verdicts, " ".join(gaps) or None, same_split=not split)
+
+
+def _former_leaks(config: Config, lock: Lock) -> str:
+    facts = Recorded(config, lock.verdicts)
+    names = sorted(facts.aside.intersection(facts.used))
+    return f" In the earlier data, {listed(names, 20)} leaked." if names else ""
 
 
 def _changed(keys: Sequence[str], settings: Settings, lock: Lock) -> str | None:

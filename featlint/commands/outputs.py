@@ -17,6 +17,8 @@ def check_writable(config: Config, path: Path) -> None:
     inputs = paths.inputs(config)
     with suppress(DataAbsent):
         inputs += source.files(config)
+    if overrides := templates(config):
+        inputs += overrides.rglob("*.*")
     refuse_input(path, inputs)
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file.")
@@ -31,7 +33,6 @@ def check_reports(config: Config, reports: Sequence[Path]) -> None:
 
         report.check(path)
         check_writable(config, path)
-        templates(config)
 
 
 def save_report(config: Config, result: Result, path: Path) -> None:

@@ -137,6 +137,11 @@ def _questions(found: dict[str, Reason]) -> Iterator[str]:
             f"These leak only in combination, so some may be honest: {listed(names, 12)}. "
             "List those that come too late under `unavailable`, and select again."
         )
+    if any(reason.cause in LATE for reason in found.values()):
+        yield (
+            "This table has columns that come too late, and a weak one of those looks like honest "
+            "signal. Check when each selected column is written."
+        )
 
 
 def _notes(evidence: Evidence, found: dict[str, Reason], proof: Ablation | None) -> list[str]:

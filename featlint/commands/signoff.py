@@ -14,12 +14,14 @@ from featlint.config.schema import Config, Settings
 from featlint.core import files
 from featlint.core.errors import TooLittleData
 from featlint.core.findings import SEVERITIES
-from featlint.core.result import Result
-from featlint.core.text import listed
+from featlint.core.result import Result, Score
+from featlint.core.text import listed, score
 from featlint.engine.cache import plain
 from featlint.engine.options import RunOptions
 from featlint.engine.registry import rules
 from featlint.engine.run import judge, measure
+from featlint.evidence.live import Evidence
+from featlint.models.reference import Reference
 from featlint.output import report
 from featlint.output.formats import render
 
@@ -53,13 +55,14 @@ def assess(config: Config, options: RunOptions) -> Result:
         for name, own in settings.rules.items()
     }
     config = replace(config, settings=replace(settings, rules=every_rule, baseline=None))
-    evidence = measure(config, options)
+    evidence, doubts = measure(config, options), list[str]()
     with closing(evidence.runner):
         locked, gap, _ = cover(config, evidence.fingerprint())
         result = judge(config, options, evidence, gap or ("" if locked else None))
         if result.scores:
             try:
                 result.scores.test = evidence.test_score()
+                doubts += _saw_the_test_rows(evidence, result.scores.test)
             except TooLittleData as error:
                 why = error if len(evidence.dataset.test) else "the split holds out no rows"
                 result.notes.append(f"There is no test score: {why}.")
@@ -67,11 +70,24 @@ def assess(config: Config, options: RunOptions) -> Result:
     unrun = [each for each in result.skipped if each.status != "not-applicable"]
     result.blockers = [
         *_blockers(result, settings),
+        *doubts,
         *([f"{gap} Run `featlint lock`."] if gap else []),
         *(f"`{each.rule}` could not run: {each.reason}." for each in unrun),
     ]
     result.verdict = "incomplete" if unrun else "fail" if result.blockers else "pass"
     return plain(result)
+
+
+def _saw_the_test_rows(evidence: Evidence, fitted: Score) -> Iterator[str]:
+    """Nothing records which rows a model was fitted on, but a refit that falls far short tells."""
+    learner = evidence.learner
+    if learner and learner.trained and not isinstance(learner, Reference):
+        refit = evidence.test_score(refit=True)
+        if fitted.low > refit.high:
+            yield (
+                f"On the test rows the fitted model scores {score(fitted.mean)}, and a refit on "
+                f"the training rows {score(refit.mean)}. It seems to have been fitted on test rows."
+            )
 
 
 def _blockers(result: Result, settings: Settings) -> Iterator[str]:

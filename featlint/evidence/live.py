@@ -182,13 +182,13 @@ class Evidence(Facts):
         known = set(self.columns)
         return self.gain(known.intersection(then), known.intersection(now)).change
 
-    def test_score(self) -> Score:
-        """The one use of the test rows' targets."""
+    def test_score(self, *, refit: bool = False) -> Score:
+        """The one use of the test rows' targets. It is a fitted model's, unless `refit`."""
         study, test = self.study, self.dataset.test
         if len(test) < 2 or test.y.min() == test.y.max():
             raise TooLittleData("the test rows are too few, or their target does not vary")
         model, name = self.learner.trained if self.learner else None, "fitted model"
-        if model is None:
+        if model is None or refit:
             model = self.fits.fitter(self.places(self.used), np.arange(len(study.rows)))
             name = self.fits.name
         weight = folds.shares(test, np.arange(len(test)))

@@ -127,6 +127,15 @@ def test_yesterdays_value_is_a_question_and_no_leak():
     assert [(f.rule, f.features) for f in findings] == [("dominant-feature", ["a"])]
 
 
+@pytest.mark.parametrize(("sign", "asked"), [(1, [{"a"}]), (-1, [])])
+def test_a_telling_date_after_the_rows_time_is_a_question(sign, asked):
+    table = Table()
+    y = table.event()
+    lag = pd.to_timedelta(sign * (900 + 200 * y + table.normal(200)).round(), unit="D")
+    case = table.case(y, {"day": table.days(), "a": table.days() + lag}, time="day")
+    assert named(case, "dominant-feature") == asked
+
+
 def test_a_dominant_feature_is_asked_about_and_an_ordinary_one_is_not():
     table = Table()
     x = table.normal()

@@ -12,6 +12,7 @@ from featlint.evidence.leaks import (
     encodings,
     formulas,
     identifiers,
+    late_dates,
     suspects,
 )
 
@@ -33,6 +34,7 @@ def find(study: Study) -> list[Leak]:
         regions = suspects.find(classes, study.census.counts, unaccused(range(len(study.names))))
         regions += comparisons.find(classes, unaccused(study.varying), regions)
         leaks += confirm.confirmed(classes, regions, leaks)
+    leaks += late_dates.find(study, unaccused(study.varying))
     alone = [leak for leak in leaks if leak.certain and len(leak.features) == 1]
     names = {leak.features[0] for leak in alone}
     return alone + [leak for leak in leaks if names.isdisjoint(leak.features)]

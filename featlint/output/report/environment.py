@@ -39,7 +39,7 @@ def render(name: str, context: dict[str, Any], overrides: Path | None) -> str:
     if overrides is None:
         return _packaged().get_template(name).render(context)
     if not overrides.is_dir():
-        raise InputError(f"`templates` must name a folder, and {overrides} is not one.")
+        raise InputError("`templates` must name a folder.")
     packaged = jinja2.FileSystemLoader(PACKAGED)
     originals = jinja2.PrefixLoader({"featlint": packaged})
     loader = jinja2.ChoiceLoader([originals, _Overrides(overrides), packaged])
@@ -48,7 +48,8 @@ def render(name: str, context: dict[str, Any], overrides: Path | None) -> str:
     except Exception as error:  # a template can raise anything that an expression can
         missing = isinstance(error, jinja2.TemplateNotFound)
         cause = f"there is no template `{error}`" if missing else str(error).rstrip(".")
-        message = f"The report's templates in {overrides} failed: {cause}."
+        # The folder goes unnamed, since its path may come from an environment variable.
+        message = f"The report's `templates` failed: {cause}."
         raise InputError(message, _place(error, overrides)) from error
 
 
@@ -80,7 +81,7 @@ def _place(error: Exception, folder: Path) -> Location | None:
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         path = Path(frame.filename)
         if path.suffix in SUFFIXES and path.is_relative_to(folder.resolve()):
-            return Location(str(folder / path.relative_to(folder.resolve())), frame.lineno or 1)
+            return Location(path.relative_to(folder.resolve()).as_posix(), frame.lineno or 1)
     return None
 
 

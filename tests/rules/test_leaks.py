@@ -33,6 +33,7 @@ OF_A_CLASS = {
     "identifier/text": lambda t, y: {
         "a": [f"scan_{i:05}.png" for i in np.argsort(np.argsort(y + t.normal(0.6)))]
     },
+    "encoding/small shops": lambda t, y: {"a": group_mean(y, t.rng.integers(330, size=t.rows))},
     "encoding/shop": lambda t, y: {"a": group_mean(y, t.rng.integers(200, size=t.rows))},
 }
 OF_A_NUMBER = {

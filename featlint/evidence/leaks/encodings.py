@@ -53,13 +53,14 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
     for key in (x, *(each[rows] for each in keys)):
         group = np.unique(key, return_inverse=True)[1]
         sizes, value, mean = np.bincount(group), _means(group, x), _means(group, y)
-        if len(sizes) < GROUPS or not np.allclose(value[group], x):
+        # Groups of one row cannot show how much noise there is.
+        if len(sizes) < GROUPS or np.mean(sizes > 1) < 0.4 or not np.allclose(value[group], x):
             continue
         # With many large groups, a row's own part in its encoding is too small to matter.
         if len(sizes) < 0.005 * len(x) and study.relevance[j].explained < 0.05:
             continue
         squares, several = np.bincount(group, (y - mean[group]) ** 2), sizes > 1
-        each = (squares[several] / (sizes[several] - 1)).mean() if several.any() else 0
+        each = (squares[several] / (sizes[several] - 1)).mean()
         noise = min(squares.sum() / max(len(x) - len(sizes), 1), each)
         # Smoothing pulls small groups to the overall mean, and a log-odds encoding bends the line.
         z = standardised(value)
@@ -80,11 +81,8 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
         freedom = len(sizes) - len(terms)
         ratio = float(sizes @ (mean - fitted) ** 2 / freedom / noise)
         p = special.fdtr(freedom, len(x) - len(sizes), ratio)
-        means = (y.mean(), 1 - y.mean()) if study.target.classes else (y.mean(),)
-        in_target_units = (
-            min(abs(x.mean() - mean) for mean in means) < 0.2 * y.std() and x.std() < 1.1 * y.std()
-        )
-        if (ratio < 0.6 and p < 1e-4) if in_target_units else (ratio < 0.35 and p < 1e-9):
+        most, chance = _limits(x, y, bool(study.target.classes))
+        if ratio < most and p < chance:
             summary = (
                 f"`{column.name}` is a target encoding that saw its own rows: it follows the mean "
                 f"of `{study.target.name}` in {len(sizes):,} groups with only {percent(ratio)} "
@@ -98,6 +96,18 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[Leak]:
                 "Scatter, as a share of sampling noise", bars, True, title="Too close a fit"
             )
             yield _leak(column.name, summary, {"groups": len(sizes), "scatter": ratio}, chart)
+
+
+def _limits(x: Array, y: Array, classes: bool) -> tuple[float, float]:
+    """The scatter and the p-value to be under. The more x looks like a mean of y, the milder."""
+    forms = (x, 1 - x, special.expit(x), special.expit(-x)) if classes else (x,)
+    means = [
+        f for f in forms if abs(f.mean() - y.mean()) < 0.2 * y.std() and f.std() < 1.1 * y.std()
+    ]
+    # A rate from other rows is never exactly right about hundreds of zeros.
+    if classes and any(np.sum(f == 0) * y.mean() >= 30 and not y[f == 0].any() for f in means):
+        return 0.7, 0.1
+    return (0.6, 1e-4) if means else (0.35, 1e-9)
 
 
 def _leave_one_out(study: Study, numbers: list[int], key: Array) -> Iterator[tuple[int, Leak]]:

@@ -79,7 +79,7 @@ def variance_explained(places: Array, scaled: Array) -> float:
     """Adjusted R² of a standardised target on the means of these bins."""
     sizes = np.bincount(places)
     between = (np.bincount(places, scaled) ** 2 / np.maximum(sizes, 1)).sum() / len(places)
-    spare = max(len(places) - np.count_nonzero(sizes), 1)
+    spare = max(len(places) - int(np.count_nonzero(sizes)), 1)
     return float(max(1 - (1 - between) * (len(places) - 1) / spare, 0))
 
 

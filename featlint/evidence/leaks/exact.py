@@ -102,7 +102,7 @@ def polished(
 
 def _varied(y: Array) -> bool:
     counts = np.unique(y, return_counts=True)[1]
-    return len(counts) >= 8 and counts.max() <= len(y) / 2
+    return len(counts) >= 8 and int(counts.max()) <= len(y) / 2
 
 
 def _pruned(x: Array, y: Array, exact: Exact, step: Array, scale: float) -> Exact:

@@ -2,7 +2,6 @@
 
 import pickle
 from pathlib import Path
-from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -177,7 +176,8 @@ def test_a_two_class_softmax_and_a_linear_booster(library):
     if library == "lightgbm":
         estimator = LGBMClassifier(n_estimators=12, objective="multiclass", num_class=2, verbose=-1)
         booster = estimator.fit(x, y).booster_
-        estimator = SimpleNamespace(predict_proba=booster.predict)  # old wrappers misshape this
+        if estimator.predict_proba(x).shape != (len(x), 2):
+            pytest.skip("this LightGBM's own predict_proba misshapes a two-class softmax")
     else:
         estimator = XGBClassifier(n_estimators=12, booster="gblinear")
         booster = estimator.fit(x, y).get_booster()

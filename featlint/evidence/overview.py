@@ -190,10 +190,9 @@ class Overview:
             )
             for c in self.twin_cuts
         ]
-        title, note = (
-            "What a cut on twins would cost",
-            self._source(self.evidence.fits.name, len(self.clean)),
-        )
+        title = "What a cut on twins would cost"
+        source = self._source(self.evidence.fits.name, len(self.clean))
+        note = f"Each cut keeps the twin that predicts best alone. {source}"
         return (
             [Bars(f"Change in {self.evidence.label}", bars, title=title, note=note)] if bars else []
         )

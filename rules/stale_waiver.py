@@ -12,7 +12,6 @@ What to do: Have its owner renew it, or delete it.
 """
 
 from collections.abc import Iterator
-from datetime import date
 
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
@@ -28,7 +27,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         found = [finding for finding in audit.findings if finding.rule == waiver.rule]
         named = set(waiver.features)
         matched = any(not named or named.intersection(finding.features) for finding in found)
-        expired = waiver.expires < date.today()
+        expired = waiver.expired
         if expired or (not matched and waiver.rule in audit.finished and not audit.stale):
             which = f"`{waiver.rule}`" + (f" on {listed(waiver.features)}" if named else "")
             fault = f"expired on {waiver.expires}" if expired else "matches no finding"

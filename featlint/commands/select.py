@@ -50,10 +50,8 @@ class Proposal(Struct, kw_only=True):
 
 @contextmanager
 def measuring(config: Config, options: RunOptions, frame: Any = None) -> Iterator[Evidence]:
-    from threadpoolctl import threadpool_limits
-
     evidence = measure(config, options, frame)
-    with closing(evidence.runner), threadpool_limits(1, "blas"):
+    with closing(evidence.runner), evidence.runner.alone():
         yield evidence
 
 

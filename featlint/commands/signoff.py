@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -98,7 +97,7 @@ def _blockers(result: Result, settings: Settings) -> Iterator[str]:
         elif finding.severity == "error":
             yield f"The `{finding.rule}` error{about} is open."
     for waiver in settings.waivers:
-        if waiver.expires < date.today():
+        if waiver.expired:
             yield f"The waiver of `{waiver.rule}` by {waiver.by} expired on {waiver.expires}."
 
 

@@ -95,6 +95,10 @@ class Waiver(Section, kw_only=True):
     by: Annotated[Text, doc("Who accepts it.")]
     expires: Annotated[date, doc("The last day on which the waiver holds.")]
 
+    @property
+    def expired(self) -> bool:
+        return self.expires < date.today()
+
 
 class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""

@@ -1,7 +1,6 @@
 """Findings that do not count: waived in the config, ignored in code, or in the baseline."""
 
 from collections.abc import Sequence
-from datetime import date
 
 import msgspec
 
@@ -36,7 +35,7 @@ def waiver_for(finding: Finding, audit: Audit) -> Waived | None:
     for practice in audit.practices:
         if practice.location == finding.location and finding.rule in practice.ignored:
             return Waived(finding, "a `# featlint: ignore` comment in the code")
-    current = [each for each in audit.settings.waivers if each.expires >= date.today()]
+    current = [each for each in audit.settings.waivers if not each.expired]
     if not (waivers := covering(finding, current)):
         return None
     reasons, owners = (

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 from featlint.config.schema import Config
@@ -77,8 +76,7 @@ class Facts(ABC):
     def aside(self) -> set[str]:
         """The columns to judge importance without, and never to advise restoring."""
         settings = self.config.settings
-        waivers = [w for w in settings.waivers if w.rule == "likely-leak"]
-        current = [waiver for waiver in waivers if waiver.expires >= date.today()]
+        current = [w for w in settings.waivers if w.rule == "likely-leak" and not w.expired]
         accepted = {name for waiver in current for name in waiver.features or self.used}
         found = {name for name in self.columns if matches(name, settings.unavailable)}
         declared = set(found)

@@ -183,7 +183,7 @@ class Evidence(Facts):
         return self.gain(known.intersection(then), known.intersection(now)).change
 
     def test_score(self, *, refit: bool = False) -> Score:
-        """The one use of the test rows' targets. It is a fitted model's, unless `refit`."""
+        """A score on the test rows, for sign-off alone. It is a fitted model's, unless `refit`."""
         study, test = self.study, self.dataset.test
         if len(test) < 2 or test.y.min() == test.y.max():
             raise TooLittleData("the test rows are too few, or their target does not vary")

@@ -60,6 +60,12 @@ class Study:
         return self.rows.y.astype(float)[:, None]
 
     @cached_property
+    def by_target(self) -> Array:
+        """The rows in the target's order. Ties are shuffled, so that file order cannot help."""
+        rows = np.random.default_rng(0).permutation(len(self.rows))
+        return rows[np.argsort(self.rows.y[rows], kind="stable")]
+
+    @cached_property
     def folds(self) -> Folds:
         return cut(self.dataset, self.split)
 

@@ -10,7 +10,7 @@ from featlint.evidence.groundwork import pictures
 from featlint.evidence.groundwork.bins import FEW, Binned, tally
 from featlint.evidence.groundwork.study import Study
 from featlint.evidence.leaks import regions
-from featlint.evidence.leaks.copies import MOST_BANDS, along, by_target
+from featlint.evidence.leaks.copies import MOST_BANDS, along
 
 SURPRISE = 40.0  # nats
 MOST_COARSER = 2  # more columns than this that follow from the class are traits of the classes
@@ -49,7 +49,7 @@ def _coarser(study: Study, column: Binned) -> Leak | None:
 
 
 def _tiers(study: Study, column: Binned) -> Leak | None:
-    order = by_target(study)
+    order = study.by_target
     (level, what), y = _levels(column), study.rows.y[order]
     sizes, edges = np.bincount(level), np.flatnonzero(np.diff(level[order]))
     by_chance, bands = len(y) - sizes @ sizes / len(y), np.count_nonzero(sizes)

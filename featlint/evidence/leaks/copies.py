@@ -80,18 +80,12 @@ def _lags(study: Study, rows: Array, x: Array) -> bool:
     return bool(0.15 < agreement < 0.85) and correlation(data.y[rows][1:], data.y[rows][:-1]) > 0.9
 
 
-def by_target(study: Study) -> Array:
-    """The rows in the order of the target. Ties are shuffled, so that file order cannot help."""
-    rows = np.random.default_rng(0).permutation(len(study.rows))
-    return rows[np.argsort(study.rows.y[rows], kind="stable")]
-
-
 def _folded(study: Study, j: int) -> Leak | None:
     """A transform that is not monotone, such as the distance from a goal."""
     column = study.columns[j]
     if column.distinct <= MOST_BANDS or not column.ordered or study.relevance[j].information < 0.8:
         return None
-    ranks = column.ranks[by_target(study)]
+    ranks = column.ranks[study.by_target]
     ranks = ranks[~np.isnan(ranks)]
     if (
         abs(study.relevance[j].spearman) > 0.9

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Suspect:
     where: str  # such as "`boat` is filled"
     vaguely: str  # the same with no data value
 
-    @property
+    @cached_property
     def mask(self) -> Array:
         return self.region.bins[self.subject.codes]
 

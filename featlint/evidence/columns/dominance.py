@@ -9,7 +9,7 @@ from featlint.evidence.groundwork.study import Study
 # The share of the target's entropy, or of its variance, from which a column is a suspect.
 STRONG = {"binary": 0.25, "multiclass": 0.3, "regression": 0.75}
 MOST = 3  # more strong columns than this are the nature of the table
-MARGIN, LEAKY_MARGIN = 1.15, 1.05  # how much more the others must leave unexplained
+MARGIN = 1.15  # how much more the others must leave unexplained
 
 
 def find(study: Study, columns: list[int], extra: list[int]) -> list[Dominant]:
@@ -32,14 +32,14 @@ def find(study: Study, columns: list[int], extra: list[int]) -> list[Dominant]:
     if not families or sum(family[0] not in extra for family in families) > MOST:
         return []
     others = max(_explained(study, [j for j in columns if j not in taken]), 0)
-    rival, margin = others, LEAKY_MARGIN
+    rival = others
     if len(columns) == len(study.varying):
         # Leaks come in packs. In a table with none, only a clear winner is worth a question.
-        rival, margin = max([others, *(alone[family[0]] for family in families[1:])]), MARGIN
+        rival = max([others, *(alone[family[0]] for family in families[1:])])
     return [
         Dominant(study.named(family), round(float(alone[family[0]]), 3), round(others, 3))
         for family in families
-        if 1 - rival > margin * (1 - alone[family[0]])
+        if 1 - rival > MARGIN * (1 - alone[family[0]])
     ]
 
 

@@ -92,7 +92,7 @@ def _past_a_limit(study: Study, column: Binned) -> Leak | None:
             return Leak(
                 features=[column.name],
                 mechanism="bands",
-                # A make of car has a lowest price too.
+                # An honest category can have a floor or a ceiling too, so a flag needs more.
                 certain=state == "filled" or region.surprise >= 5 * SURPRISE,
                 summary=f"{claim} a limit.",
                 detail=f"{claim} {pictures.value(limit, digits=3)}.",

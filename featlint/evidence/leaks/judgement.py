@@ -77,12 +77,12 @@ def _certain(
     searched = region.shape == "stretch"  # its edges were chosen to look pure
     if not regions.pure(rows, misses, mixed) or surprise < bar(study, 100 if searched else 1):
         return None
-    exact = rows * mixed >= MANY and misses <= 0.03 * rows * mixed
+    exact = rows * mixed >= MANY and misses <= 0.02 * rows * mixed
     mechanical = region.complete or region.shape in ("missing", "present")
     if mixed >= MIXED or (exact and mechanical and mixed >= 0.005):
         return _convincing(suspect, surprise)
     # No rare outcome at all where many were due may be a rule of the trade, so a person decides.
-    return False if exact and overall > 0.5 and mixed > 0.15 * (1 - overall) else None
+    return False if exact and overall > 0.5 and mixed > 0.3 * (1 - overall) else None
 
 
 def _convincing(suspect: Suspect, surprise: float) -> bool:

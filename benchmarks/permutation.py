@@ -15,11 +15,14 @@ from lightgbm import LGBMRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import permutation_importance
 
+from featlint import sources
 from featlint.config.load import from_keys
 from featlint.config.schema import Config
-from featlint.data.dataset import Array, Dataset
+from featlint.core.runner import Runner
+from featlint.data.dataset import Dataset
 from featlint.data.load import load
-from featlint.models.user import learner
+from featlint.models.user import user_model
+from featlint.stats import Array
 
 GOALS = {40: 15, 200: 70}  # columns: how many times faster
 TRAIN, TEST, REPEATS, SEED = 4000, 2000, 5, 0
@@ -50,13 +53,13 @@ def shuffles() -> Iterator[Array]:
 
 def importances(config: Config, dataset: Dataset, estimator: Any) -> pd.DataFrame:
     """The fall in R², by column and repeat."""
-    model, rows = learner(config, dataset, estimator=estimator).trained, dataset.test
+    model, rows = user_model(config, dataset, "predict", estimator, False).trained, dataset.test
     assert model is not None
     groups = [[column] for column in range(len(dataset.columns))]
-    error = np.mean((model.predict(rows) - rows.y) ** 2)
+    error = np.mean((model.predict(rows).expected - rows.y) ** 2)
     rises = [
         [
-            0.0 if predicted is None else np.mean((predicted - rows.y) ** 2) - error
+            0.0 if predicted is None else np.mean((predicted.expected - rows.y) ** 2) - error
             for predicted in model.shuffled(rows, groups, donors)
         ]
         for donors in shuffles()
@@ -68,7 +71,12 @@ def measure(name: str, columns: int) -> bool:
     x, y = table(columns)
     estimator = MODELS[name]().fit(x[:TRAIN], y[:TRAIN])
     config = from_keys({"target": "y", "split": {"method": "column", "column": "part"}})
-    dataset = load(config, x.assign(y=y, part=["train"] * TRAIN + ["test"] * TEST))
+    dataset = load(
+        config,
+        sources.of(config, x.assign(y=y, part=["train"] * TRAIN + ["test"] * TEST)),
+        Runner(),
+        stored=True,
+    )
     importances(config, dataset, estimator)  # loads the compiled kernel
 
     start = time.process_time()

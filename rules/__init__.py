@@ -1,28 +1,26 @@
 """One file for each rule: its documentation, its options and its check.
 
-A rule asks the audit for evidence, compares, and yields findings. It imports no numeric library,
-so that it can also run from a lock.
+A rule asks the audit for evidence, compares, and yields findings. It loads numeric libraries only
+once it has been given the data, so that it can also run from a lock.
 """
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
-from featlint.config.schema import Config, Waiver
+from featlint.config.schema import Config, Settings
 from featlint.core.errors import NotApplicable, NotRun
+from featlint.core.facts import Facts, Holdout
 from featlint.core.findings import Finding, Severity
 from featlint.core.practices import Practice
-from featlint.evidence.facts import Facts
-from featlint.evidence.recorded import Recorded
 
 if TYPE_CHECKING:
-    from featlint.evidence.live import Evidence
+    from featlint.evidence import Evidence
 
 Needs = Literal["config", "data", "model", "findings"]
 Check = Callable[["Audit", Any], Iterable[Finding]]
@@ -67,40 +65,44 @@ def rule(
     return make
 
 
+@dataclass(frozen=True)
 class Audit:
     """All that a rule may look at. Asking for what this run lacks ends the rule as not run."""
 
-    def __init__(self, config: Config, facts: Facts | None, stale: str | None = None) -> None:
-        self.config, self.settings, self.stale = config, config.settings, stale
-        self._facts, self.locked = facts, isinstance(facts, Recorded)
-        self.findings: list[Finding] = []  # of the rules so far, before waivers
-        self.finished: set[str] = set()  # the rules that ran to their end
+    config: Config
+    live: Evidence | None = None
+    locked: Facts | None = None
+    stale: str | None = None  # why a lock does not cover the config; empty if one does
+    inputs: Sequence[str] = ()  # the columns of a fitted model, as far as they are known
+    practices: Sequence[Practice] = ()  # what the code was seen to do
+    findings: list[Finding] = field(default_factory=list)  # of the rules so far, before waivers
+    finished: set[str] = field(default_factory=set)  # the rules that ran to their end
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
 
     @property
     def facts(self) -> Facts:
         """What is known of the columns, from the data or from a lock."""
-        if self._facts is None:
-            raise NotRun("it needs the data")
-        return self._facts
-
-    @property
-    def live(self) -> Evidence | None:
-        return None if self.locked else self._facts  # type: ignore[return-value]
+        return self.locked or self.evidence.facts
 
     @property
     def evidence(self) -> Evidence:
         """Measurements from the data itself."""
-        if self.locked:
-            raise NotRun("not rerun: it depends on the exact feature list")
-        return self.facts  # type: ignore[return-value]
+        if self.live is None:
+            raise NotRun(
+                "not rerun: it depends on the exact feature list"
+                if self.locked
+                else "it needs the data"
+            )
+        return self.live
 
-    @cached_property
-    def practices(self) -> list[Practice]:
-        if not self.settings.code:
-            return []
-        from featlint.code.scan import scan
-
-        return scan(self.config)
+    @property
+    def holdout(self) -> Holdout:
+        if self.facts.holdout is None:
+            raise NotRun("the lock was made with other settings")
+        return self.facts.holdout
 
     def seen(self, kind: str) -> list[Practice]:
         return [practice for practice in self.practices if practice.kind == kind]
@@ -110,12 +112,3 @@ class Audit:
             raise NotApplicable("there is no config, so no split to judge")
         if self.settings.split.method in ("none", "cv"):
             raise NotApplicable("the split has no test rows")
-
-
-def covering(finding: Finding, waivers: Sequence[Waiver]) -> list[Waiver]:
-    """The waivers that together excuse every feature that the finding names; else none."""
-    named = set(finding.features)
-    own = [w for w in waivers if w.rule == finding.rule]
-    whole = [w for w in own if not w.features]
-    parts = [w for w in own if named.intersection(w.features)]
-    return parts if parts and named <= {n for w in parts for n in w.features} else whole

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from featlint.core.charts import Bar, Bars
+from featlint.core.charts import Bar, Bars, Timeline
+from featlint.core.facts import Leak
 from featlint.core.findings import Finding
 from featlint.core.practices import Practice
-from featlint.core.text import listed, score
+from featlint.core.text import score
+from featlint.rules import Audit
 
 if TYPE_CHECKING:
-    from featlint.evidence.groundwork.fits import Gain
-    from featlint.evidence.live import Evidence
-    from featlint.evidence.omissions.reasons import Lost
-
-CHARTS = 4
+    from featlint.evidence import Evidence
+    from featlint.measurements.fits import Gain
 
 
 def in_code(practice: Practice, advice: str, **more: Any) -> Finding:
@@ -48,28 +47,23 @@ def ablation(gain: Gain, label: str, lacking: str, having: str, title: str) -> B
 
 
 def shuffled(evidence: Evidence, bars: list[Bar], title: str) -> Bars:
-    note = f"Held-out folds; {evidence.fits.name}."
+    note = f"Held-out folds; {evidence.fits().name}."
     return Bars(f"Fall in {evidence.label} when shuffled", bars, title=title, note=note)
 
 
-def restoring(evidence: Evidence, lost: list[Lost], message: str, **more: Any) -> Finding:
-    """The finding for columns that should be put back."""
-    names = [each.name for each in lost]
-    gain, label = evidence.restoring(names), evidence.label
-    pictures = list({each.chart.title: each.chart for each in lost}.values())[: CHARTS - 1]
-    reasons = {e.name: {"reason": e.reason, "pearson": e.pearson, "with": e.partner} for e in lost}
-    change = gain.change
-    return Finding(
-        features=names,
-        restore=names,
-        message=message,
-        cost=(
-            f"Restoring {it(names)} takes {label} from {score(gain.before.mean)} to "
-            f"{score(gain.after.mean)}: a gain of {score(change.mean)} ± "
-            f"{score(change.high - change.mean)} ({gain.after.model})."
-        ),
-        evidence={"lost": reasons, **scores(gain)},
-        charts=[*pictures, ablation(gain, label, "As cut", "Restored", "What the cut costs")],
-        advice=more.pop("advice", f"Restore {listed(names)}."),
-        **more,
-    )
+def timeline(audit: Audit) -> list[Timeline]:
+    spans, title = audit.holdout.spans, "When the training and test rows lie"
+    return [Timeline(spans, audit.evidence.dataset.time_is_date, title=title)] if spans else []
+
+
+def of_leak(audit: Audit, leak: Leak, **fields: Any) -> Finding:
+    """In full from the data, or with the sentence that a lock holds."""
+    finding = Finding(features=leak.features, message=leak.summary, **fields)
+    finding.evidence["mechanism"] = leak.mechanism
+    if audit.live:
+        from featlint.rules._leaks import describe
+
+        found = describe(leak, audit.live.study)
+        finding.message, finding.charts = found.detail or found.summary, found.charts
+        finding.evidence |= found.evidence
+    return finding

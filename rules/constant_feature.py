@@ -24,17 +24,17 @@ KINDS = {"empty": "empty", "constant": "constant", "nearly-constant": "nearly co
 @rule("constant-feature", "warning", needs="data", steps=(2,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     facts = audit.facts
-    found = [q for q in facts.quirks if q.kind in KINDS and facts.uses([q.feature])]
+    found = [q for q in facts.issues if q.kind in KINDS and facts.uses([q.feature])]
     if not found:
         return
-    found.sort(key=lambda quirk: quirk.feature)
+    found.sort(key=lambda issue: issue.feature)
     by_kind = {words: [q.feature for q in found if q.kind == kind] for kind, words in KINDS.items()}
     clauses = [
         f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} {words}"
         for words, names in by_kind.items()
         if names
     ]
-    names = [quirk.feature for quirk in found]
+    names = [issue.feature for issue in found]
     bars = [
         Bar(words.capitalize(), len(each), marked=True) for words, each in by_kind.items() if each
     ]
@@ -44,6 +44,6 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         remove=names,
         message=f"In the training rows, {'; '.join(clauses)}.",
         advice=f"Check that the export is whole, and remove {it(names)}.",
-        evidence={quirk.feature: quirk.kind for quirk in found},
+        evidence={issue.feature: issue.kind for issue in found},
         charts=[Bars("Features", bars, title="Features that vary")],
     )

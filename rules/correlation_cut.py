@@ -20,7 +20,7 @@ from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import counted
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code, it, restoring
+from featlint.rules._shared import in_code, it
 
 BETTER = "Screen by mutual information or held-out importance, as `featlint select` does."
 SHOWN = 6
@@ -31,7 +31,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     steps, seen = audit.settings.selection, audit.seen("correlation-filter")
     declared = [at for at, step in enumerate(steps) if step.method == "correlation"]
     evidence = audit.live
-    if not evidence or len(evidence.eligible) == len(evidence.clean):
+    if not evidence or len(evidence.eligible) == len(audit.facts.clean):
         for practice in seen:
             listing = audit.settings.features and not evidence
             step = "run `featlint check`" if listing else "list what it keeps under `features`"
@@ -39,25 +39,29 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         if audit.evidence and not declared:
             raise NotApplicable("no clean candidate is left out")
     evidence = audit.evidence
-    cuts = evidence.cuts(bool(seen))
+    from featlint.rules._lost import cuts_of, explained, restoring
+
+    cuts, study = cuts_of(audit), evidence.study
     where = audit.config.where("selection", declared[0]) if declared else None
     where = where or (seen[0].location if seen else None)
-    if lost := cuts.lost["correlation"]:
-        names = [each.name for each in lost]
+    if lost := cuts.correlation:
+        names = study.named(each.column for each in lost)
         cut = "The cut on correlation with the target"
         if not declared and not seen:
             cut = f"The kept list looks like a cut at about |r| = {cuts.evident:.2f}, and it"
-        clauses = [
-            f"`{each.name}`{'' if each.pearson != each.pearson else f' (r = {each.pearson:z.2f})'} "
-            f"{each.words}"
-            for each in lost[:SHOWN]
-        ]
-        clauses += [f"{len(lost) - SHOWN} more are in the ledger"] * (len(lost) > SHOWN)
+        clauses = []
+        for name, each in zip(names[:SHOWN], lost, strict=False):
+            words, r = (
+                explained(evidence, each, cuts.crowded)[0],
+                study.relevance[each.column].pearson,
+            )
+            clauses.append(f"`{name}`{'' if r != r else f' (r = {r:z.2f})'} {words}")
+        clauses += [f"{len(lost) - SHOWN} more are in the feature table"] * (len(lost) > SHOWN)
         message = f"{cut} dropped {counted(len(lost), 'column')} with signal: {'; '.join(clauses)}."
         advice = f"Restore {it(names)}. {BETTER}"
-        yield restoring(evidence, lost, message, advice=advice, location=where)
+        yield restoring(evidence, lost, cuts.crowded, message, advice=advice, location=where)
     elif declared or seen:
-        left_out = counted(len(evidence.eligible) - len(evidence.clean), "clean column")
+        left_out = counted(len(evidence.eligible) - len(audit.facts.clean), "clean column")
         yield Finding(
             severity="info",
             message=f"The cut on correlation left out {left_out}, and lost no measurable signal.",

@@ -20,11 +20,11 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import listed, percent
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it, scores, without
+from featlint.rules._shared import it, of_leak, scores, without
 
+QUESTION = "Is it known when the prediction is made?"
 ADVICE = (
-    "Is it known when the prediction is made? If so, say why in a waiver. If not, remove it and "
-    "list it under `unavailable`."
+    f"{QUESTION} If so, say why in a waiver. If not, remove it and list it under `unavailable`."
 )
 
 
@@ -33,7 +33,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     findings = list(_questions(audit))
     if findings and (evidence := audit.live):
         asked = {name for finding in findings for name in finding.features}
-        gain = evidence.gain(set(evidence.clean) - asked, evidence.clean)
+        gain = evidence.gain(set(audit.facts.clean) - asked, audit.facts.clean)
         for finding in findings:
             gone = it(finding.features) if len(findings) == 1 else "every feature in question"
             finding.cost = without(gone, gain, evidence.label)
@@ -48,13 +48,7 @@ def _questions(audit: Audit) -> Iterator[Finding]:
     for leak in facts.leaks:
         if not leak.certain and open_.issuperset(leak.features):
             open_ -= set(leak.features)
-            yield Finding(
-                features=leak.features,
-                message=leak.detail or leak.summary,
-                advice=ADVICE,
-                evidence={"mechanism": leak.mechanism, **leak.evidence},
-                charts=leak.charts,
-            )
+            yield of_leak(audit, leak, question=QUESTION, advice=ADVICE)
     for each in facts.dominant:
         if names := [name for name in each.features if name in open_]:
             first, twins = each.features[0], [name for name in names if name != each.features[0]]
@@ -69,7 +63,8 @@ def _questions(audit: Audit) -> Iterator[Finding]:
                     f"{who} alone explains {percent(each.alone)} of `{audit.settings.target}`; "
                     f"the other, weaker candidates together explain {percent(each.others)}."
                 ),
-                advice=ADVICE,
                 evidence={"alone": each.alone, "others": each.others},
                 charts=[Bars("Share of the target explained", bars, True, title="One against all")],
+                question=QUESTION,
+                advice=ADVICE,
             )

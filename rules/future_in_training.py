@@ -16,6 +16,7 @@ from featlint.core.errors import NotApplicable, TooLittleData
 from featlint.core.findings import Finding
 from featlint.core.text import percent
 from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import timeline
 
 
 @rule("future-in-training", "error", needs="data", steps=(1,))
@@ -23,7 +24,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     audit.require_test_rows()
     if audit.settings.time is None:
         raise NotApplicable("no `time` is declared")
-    held = audit.facts.holdout
+    held = audit.holdout
     if held.future_rows is None:
         raise TooLittleData(f"a side of the split has no value of `{audit.settings.time}`")
     if held.future_rows:
@@ -37,5 +38,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             advice="Hold out the latest rows: `split: {method: time}`.",
             evidence={"rows": held.future_rows},
             location=audit.config.where("split"),
-            charts=[held.timeline] if held.timeline else [],
+            charts=[*timeline(audit)],
         )

@@ -32,7 +32,7 @@ class Options(Thresholds):
 @rule("holdout-overlap", "error", needs="data", steps=(1,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     audit.require_test_rows()
-    held, settings, where = audit.facts.holdout, audit.settings, audit.config.where("split")
+    held, settings, where = audit.holdout, audit.settings, audit.config.where("split")
     if held.shared_rows > max(held.chance_rows, options.share * held.test_rows, 4):
         bars = [Bar("Found", held.shared_rows, marked=True), Bar("By chance", held.chance_rows)]
         yield Finding(

@@ -17,10 +17,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from featlint.core.charts import Bar, Bars
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
+from featlint.rules._shared import timeline
 
 
 class Options(Thresholds):
@@ -34,20 +36,27 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     audit.require_test_rows()
     if audit.settings.split.method == "random":
         raise NotApplicable("a random split cannot shift")
-    evidence = audit.evidence
-    shift = evidence.shift()
-    if shift.auc.low > options.auc:
-        by = f", mostly by {listed(shift.features)}" if shift.features else ""
-        timeline = evidence.holdout.timeline
+    study, clean = audit.evidence.study, audit.facts.clean
+    if not clean:
+        raise NotApplicable("no feature is left to compare")
+    from featlint.detectors.holdout import shift
+
+    if found := shift(study, study.varied(clean), options.auc):
+        names = list(found.features)
+        by = f", mostly by {listed(names)}" if names else ""
+        bars = [Bar(name, e.mean, e.low, e.high, marked=True) for name, e in found.features.items()]
+        chart = Bars(
+            "Fall in AUC when shuffled", bars[:10], title="What tells test rows from training rows"
+        )
         yield Finding(
-            features=shift.features,
-            message=f"Test rows can be told from training rows with AUC {shift.auc.mean:.2f}{by}.",
+            features=names,
+            message=f"Test rows can be told from training rows with AUC {found.auc.mean:.2f}{by}.",
             cost="Scores on the training folds may not carry over to the test rows.",
             advice=(
                 "Check that the columns mean the same on both sides, and replace running counts "
                 "and dates with ages or rates."
             ),
-            evidence={"auc": shift.auc},
+            evidence={"auc": found.auc},
             location=audit.config.where("split"),
-            charts=[shift.chart] * bool(shift.features) + ([timeline] if timeline else []),
+            charts=[*[chart] * bool(names), *timeline(audit)],
         )

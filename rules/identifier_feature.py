@@ -23,19 +23,19 @@ from featlint.rules import Audit, Thresholds, rule
 @rule("identifier-feature", "warning", needs="data", steps=(2,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     facts = audit.facts
-    for quirk in facts.quirks:
-        name = quirk.feature
-        if quirk.kind == "identifier" and facts.uses([name]) and name not in facts.aside:
-            bars = [Bar(name, quirk.share, marked=True)]
+    for issue in facts.issues:
+        name = issue.feature
+        if issue.kind == "identifier" and facts.uses([name]) and name not in facts.excluded:
+            bars = [Bar(name, issue.share, marked=True)]
             yield Finding(
                 features=[name],
                 remove=[name],
                 message=(
-                    f"`{name}` is an identifier or free text: {percent(quirk.share)} of its "
+                    f"`{name}` is an identifier or free text: {percent(issue.share)} of its "
                     "values are distinct."
                 ),
                 advice="Remove it, or derive features from it that rows can share.",
-                evidence={"distinct": quirk.share},
+                evidence={"distinct": issue.share},
                 charts=[
                     Bars("Share of values that are distinct", bars, True, title="One value a row")
                 ],

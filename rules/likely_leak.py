@@ -16,12 +16,12 @@ What to do: Remove the column and list it under `unavailable`. If it is known in
 
 from collections.abc import Iterator
 
+from featlint.config.roles import matches
+from featlint.core.facts import Leak
 from featlint.core.findings import Finding
 from featlint.core.text import listed
-from featlint.core.verdicts import Leak
-from featlint.data.roles import matches
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, scores, without
+from featlint.rules._shared import ablation, it, of_leak, scores, without
 
 LATE = "recorded after the outcome or made from it"
 ONE = f"Remove it if it is {LATE}. If it is known in time, waive it."
@@ -40,23 +40,23 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     everything = sorted({name for leak in leaks for name in leak.features})
     for place, group in enumerate(_by_cause(leaks)):
         leak, names = group[0], list(dict.fromkeys(n for each in group for n in each.features))
-        message, others = leak.detail or leak.summary, names[len(leak.features) :]
-        finding = Finding(
-            features=names,
-            remove=names,
-            message=message + (f" The same holds for {listed(others)}." if others else ""),
-            advice=JOINT if len(leak.features) > 1 else SEVERAL if others else ONE,
-            evidence={"mechanism": leak.mechanism, **leak.evidence},
-            charts=list(leak.charts),
-        )
+        others = names[len(leak.features) :]
+        advice = JOINT if len(leak.features) > 1 else SEVERAL if others else ONE
+        finding = of_leak(audit, leak, remove=names, advice=advice)
+        finding.features = names
+        finding.message += f" The same holds for {listed(others)}." if others else ""
         if evidence := audit.live:
             # Leaks cover for each other, so the cost of one shows only when all are gone.
-            gain = evidence.gain(set(evidence.clean) - set(names), evidence.used)
+            gain = evidence.gain(set(audit.facts.clean) - set(names), evidence.used)
             gone = it(names) if set(names) == set(everything) else "the suspected leaks"
             finding.cost = without(gone, gain, evidence.label)
             finding.evidence |= scores(gain)
             if place == 0 and len(finding.charts) == 1:
-                labels = f"Without {gone}", "As configured", "The score it lends"
+                labels = (
+                    f"Without {gone}",
+                    "As configured",
+                    f"{evidence.label} with and without {gone}",
+                )
                 finding.charts.append(ablation(gain, evidence.label, *labels))
         yield finding
 

@@ -28,7 +28,10 @@ class Options(Thresholds):
 
 @rule("linear-dependency", "warning", needs="data", steps=(3,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
-    for found in audit.evidence.dependencies(options.r2):
+    study = audit.evidence.study
+    from featlint.detectors.dependency import linear_dependencies
+
+    for found in linear_dependencies(study, study.varied(audit.facts.clean), options.r2):
         terms = {f"`{name}`": weight for name, weight in found.weights.items()}
         bars = [Bar(name, weight) for name, weight in found.weights.items()]
         yield Finding(

@@ -16,20 +16,22 @@ from collections.abc import Iterator
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it, restoring
+from featlint.rules._shared import it
 
 
 @rule("lost-signal", "warning", needs="model", steps=(4, 5))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.evidence
-    lost = evidence.cuts(bool(audit.seen("correlation-filter"))).lost["other"]
+    from featlint.rules._lost import cuts_of, restoring
+
+    cuts, study = cuts_of(audit), evidence.study
     # Whoever left out so strong a column probably knew why.
-    suspects = {name for each in evidence.dominant for name in each.features} if lost else set()
-    if lost := [each for each in lost if each.name not in suspects]:
-        names = [each.name for each in lost]
+    suspects = {name for each in audit.facts.dominant for name in each.features}
+    if lost := [each for each in cuts.other if study.names[each.column] not in suspects]:
+        names = study.named(each.column for each in lost)
         message = f"Leaving out {listed(names)} loses signal that no feature in use has."
         advice = (
             f"Add {it(names)} if known at prediction time. If not, or if barred for another "
             f"reason, list {it(names)} under `unavailable` or `exclude`."
         )
-        yield restoring(evidence, lost, message, advice=advice)
+        yield restoring(evidence, lost, cuts.crowded, message, advice=advice)

@@ -47,7 +47,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         message = "There is only cross-validation, so every row has had a say in the selection."
         yield Finding(severity="warning", message=message, advice=advice, location=where)
     else:
-        held = audit.facts.holdout
+        held = audit.holdout
         if held.test_rows < options.rows:
             rows = counted(held.test_rows, "row")
             message = f"The split holds out {rows}; a score takes {options.rows}."

@@ -22,7 +22,10 @@ from featlint.rules._shared import it, shuffled
 @rule("no-signal", "info", needs="model", steps=(5, 7))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.evidence
-    names = sorted(set(evidence.idle) - {quirk.feature for quirk in evidence.quirks})
+    from featlint.detectors.uninformative import uninformative_features
+
+    found = uninformative_features(evidence.study, evidence.by_family)
+    names = sorted(set(found) - {issue.feature for issue in audit.facts.issues})
     if not names:
         return
     ranked = sorted(evidence.importance, key=lambda name: -evidence.importance[name].score.mean)

@@ -19,7 +19,6 @@ from msgspec import Meta
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import restoring
 
 
 class Options(Thresholds):
@@ -43,14 +42,20 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             advice="Cut at 0.8 to 0.9, and confirm by a refit.",
             location=where,
         )
-    evidence = audit.evidence
-    cuts = evidence.cuts(bool(audit.seen("correlation-filter")))
-    if lost := cuts.lost["redundancy"]:
-        clauses = [
+    study = audit.evidence.study
+    from featlint.rules._lost import cuts_of, restoring
+
+    cuts, clauses = cuts_of(audit), []
+    for each, twin in list(cuts.redundancy.items())[:6]:
+        name, kept = study.named([each.column, twin])
+        stronger = study.strength(each.column) > study.strength(twin)
+        clauses.append(
             f"it kept `{kept}` over the stronger `{name}`"
-            if evidence.strength(name) > evidence.strength(kept)
+            if stronger
             else f"`{name}` adds to its twin `{kept}`"
-            for name, kept in list(cuts.twins.items())[:6]
-        ]
+        )
+    if clauses:
         message = f"The cut between twins lost signal: {'; '.join(clauses)}."
-        yield restoring(evidence, lost, message, location=where)
+        yield restoring(
+            audit.evidence, list(cuts.redundancy), cuts.crowded, message, location=where
+        )

@@ -15,21 +15,21 @@ What to do: Keep the member named, and drop the others.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
+from featlint.core.facts import MEASURES, RECORDED_FROM, TWINS, Family, Measure
 from featlint.core.findings import Finding
 from featlint.core.text import listed
-from featlint.core.verdicts import MEASURES, TWINS, Measure
-from featlint.evidence.facts import Family
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import ablation, it, scores, without
 
 if TYPE_CHECKING:
-    from featlint.evidence.columns.twins import Trial
+    from featlint.detectors.twins import Trial
+    from featlint.measurements.study import Study
 
 WORDS = {"pearson": "Pearson's r", "spearman": "Spearman's ρ", "categorical": "association"}
 PAIRS = 200  # listed in the evidence
@@ -44,8 +44,15 @@ class Options(Thresholds):
 
 @rule("redundant-pair", "warning", needs="model", steps=(3,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
-    families = audit.facts.families(options.threshold, options.measures)
-    trials = audit.live.trials(families) if audit.live else [None] * len(families)
+    families, evidence = audit.facts.families(options.threshold, options.measures), audit.live
+    trials: Sequence[Trial | None] = [None] * len(families)
+    if evidence or options.threshold < RECORDED_FROM:
+        study, clean = audit.evidence.study, audit.facts.clean
+        from featlint.detectors import twins
+
+        families = twins.twin_families(study, clean, options.threshold, options.measures)
+        importance = audit.evidence.importance if families else {}
+        trials = twins.trials(study, audit.evidence.fits(), clean, families, importance)
     for family, trial in zip(families, trials, strict=True):
         keep = trial.keep if trial else family.keep
         drop = [name for name in family.members if name not in keep]
@@ -58,8 +65,9 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             evidence={"keep": keep[0], "drop": drop, "pairs": family.pairs[:PAIRS]},
             charts=[Bars("Association", bars, title="The closest pairs")],
         )
-        if audit.live and trial:
-            _add_refit(finding, trial, audit.live.label)
+        if evidence and trial:
+            _add_shape(finding, family, evidence.study)
+            _add_refit(finding, trial, evidence.label)
         else:
             finding.advice += " `featlint check` confirms that by a refit."
         yield finding
@@ -77,13 +85,22 @@ def _claim(family: Family) -> str:
     )
 
 
+def _add_shape(finding: Finding, family: Family, study: Study) -> None:
+    from featlint.detectors.twins import signs_flip
+    from featlint.rules._charts import one_along_another
+
+    finding.evidence["sign_flips"] = signs_flip(study, family)
+    if finding.evidence["sign_flips"]:
+        finding.message += " In a linear model, their signs flip between folds."
+    if picture := one_along_another(
+        [study.columns[j] for j in study.indices(family.pairs[0].features)]
+    ):
+        finding.charts = [picture, *finding.charts[: len(finding.features) > 2]]
+
+
 def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
     gain, drop = trial.gain, finding.remove
-    finding.evidence |= {"needed": trial.needed, "sign_flips": trial.flips}
-    if trial.picture:
-        finding.charts = [trial.picture, *finding.charts[: len(finding.features) > 2]]
-    if trial.flips:
-        finding.message += " In a linear model, their signs flip between folds."
+    finding.evidence["needed"] = trial.needed
     if gain is None or trial.needed:
         finding.remove = finding.evidence["drop"] = []
     if gain is None:

@@ -24,7 +24,7 @@ from featlint.core.text import listed, score
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import shuffled
 
-CHANCE, LEAST = 0.005, 0.005  # of a false finding; the share of the loss that a family must carry
+LEAST = 0.005  # the share of the loss that a family must carry
 
 
 class Options(Thresholds):
@@ -36,12 +36,14 @@ class Options(Thresholds):
 @rule("split-credit", "warning", needs="model", steps=(6,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     evidence = audit.evidence
-    families = [family.members for family in evidence.families()]
+    from featlint.stats.levels import STRICT
+
+    families = [family.members for family in audit.facts.families()]
     for members, whole in zip(families, evidence.together(families), strict=True):
         alone = {name: evidence.importance[name] for name in members}
         names = sorted(members, key=lambda name: -alone[name].score.mean)
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
-        if whole.loss.p > CHANCE / len(families) or whole.share < LEAST or not understated:
+        if whole.loss.p > STRICT / len(families) or whole.loss.mean < LEAST or not understated:
             continue
         shown = {f"{name} alone": alone[name].score for name in names[:8]}
         shown["Together"] = whole.score

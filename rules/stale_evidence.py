@@ -22,5 +22,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         yield Finding(
             message=audit.stale, advice="Run `featlint lock` where the data is, and commit it."
         )
-    elif audit.stale is None and not audit.locked:
+    elif audit.stale is None:
         raise NotApplicable("no lock was consulted")

@@ -11,9 +11,9 @@ What to do: Remove the feature, or narrow the pattern.
 
 from collections.abc import Iterator
 
+from featlint.config.roles import matches
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
-from featlint.data.roles import matches
 from featlint.rules import Audit, Thresholds, rule
 
 
@@ -22,12 +22,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     settings = audit.settings
     if not settings.unavailable:
         raise NotApplicable("nothing is declared `unavailable`")
-    learner = audit.live.learner if audit.live else None
-    names = settings.features or []
-    if not names and settings.model and settings.model.path:
-        names = audit.facts.used
     # A fitted model needs its inputs, whatever the list says.
-    for name in dict.fromkeys([*names, *(learner.inputs or () if learner else ())]):
+    for name in dict.fromkeys([*(settings.features or ()), *audit.inputs]):
         if pattern := next((p for p in settings.unavailable if matches(name, [p])), None):
             by = "" if pattern == name else f" by the pattern `{pattern}`"
             yield Finding(

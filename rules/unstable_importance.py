@@ -15,7 +15,10 @@ has ended.
 """
 
 from collections.abc import Iterator
+from itertools import compress
+from statistics import mean, median
 
+from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import counted, listed, percent
 from featlint.rules import Audit, Thresholds, rule
@@ -23,23 +26,51 @@ from featlint.rules import Audit, Thresholds, rule
 
 @rule("unstable-importance", "warning", needs="model", steps=(7,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
-    for swing in audit.evidence.swings:
-        names, strong = listed(swing.features), counted(len(swing.strong), swing.noun)
-        claim = (
-            f"The effect of {names} reverses: its correlation with the target is {swing.high:.2f} "
-            f"in {strong}, and {swing.low:.2f}"
-            if swing.reverses
-            else f"Shuffling {names} raises the loss by {percent(swing.high)} in {strong}, and by "
-            f"{swing.low:z.0%}"
+    evidence, dataset = audit.evidence, audit.evidence.dataset
+    from featlint.detectors.stability import unstable_features
+    from featlint.rules._charts import span
+
+    label_of = {
+        "fold": lambda number: f"fold {number + 1}",
+        "period": lambda ends: span(*ends, dataset.time_is_date),
+        "group": lambda code: dataset.groups[code].as_py(),
+    }
+    for found in unstable_features(evidence.study, evidence.by_family):
+        noun, names, values = found.segments.noun, listed(found.features), found.values.tolist()
+        labels = list(map(label_of[noun], found.segments.keys))
+        strong, weak = (list(compress(labels, flags)) for flags in (found.strong, found.weak))
+        high, low = median(compress(values, found.strong)), mean(compress(values, found.weak))
+        parts = zip(
+            labels,
+            values,
+            found.errors.tolist(),
+            found.weak.tolist(),
+            found.segments.rows,
+            strict=True,
         )
+        bars = [
+            Bar(n, v, v - 1.96 * e, v + 1.96 * e, marked, len(rows))
+            for n, v, e, marked, rows in parts
+        ]
+        where = counted(len(strong), noun)
+        if found.reverses:
+            claim = f"The effect of {names} reverses: its correlation with the target is "
+            claim += f"{high:.2f} in {where}, and {low:.2f}"
+            chart = Bars("Rank correlation with the target", bars, title=f"The effect by {noun}")
+        else:
+            claim = f"Shuffling {names} raises the loss by {percent(high)} in {where}, "
+            claim += f"and by {low:z.0%}"
+            chart = Bars(
+                "Rise in held-out loss when shuffled", bars, True, title=f"Importance by {noun}"
+            )
         yield Finding(
-            features=swing.features,
-            message=f"{claim} in {len(swing.absent)} more: {listed(swing.absent, 3)}.",
-            cost=f"Its overall importance does not hold for every {swing.noun}.",
+            features=found.features,
+            message=f"{claim} in {len(weak)} more: {listed(weak, 3)}.",
+            cost=f"Its overall importance does not hold for every {noun}.",
             advice=(
-                f"Find what differs in those {swing.noun}s. Add that as a feature, or drop this "
-                "one if its effect is over."
+                f"Find what differs in those {noun}s. Add that as a feature, or drop this one if "
+                "its effect is over."
             ),
-            evidence={"by": swing.noun, "strong": swing.strong, "absent": swing.absent},
-            charts=[swing.chart],
+            evidence={"by": noun, "strong": strong, "absent": weak},
+            charts=[chart],
         )

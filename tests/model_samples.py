@@ -1,12 +1,14 @@
 """Tables and checks that the tests of the models share."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from tables import load
 
 from featlint.config.load import from_keys
-from featlint.data.dataset import Rows
-from featlint.data.load import load
-from featlint.models.user import learner
+from featlint.models.reference import Reference
+from featlint.models.user import user_model
 
 TASKS = ["binary", "multiclass", "regression"]
 NUMBERS = ["size", "age in years", "noise"]
@@ -46,42 +48,46 @@ def prepared(frame, **keys):
 
 def user(frame, estimator=None, trust_code=False, **keys):
     config, dataset = prepared(frame, **keys)
-    return learner(config, dataset, estimator=estimator, trust_code=trust_code), dataset
+    return user_model(config, dataset, "predict_proba", estimator, trust_code), dataset
 
 
 def places(dataset, *names):
     return [[column.name for column in dataset.columns].index(name) for name in names]
 
 
-def fit_all(source, dataset, **options):
-    return source.fit(range(len(dataset.columns)), np.arange(len(dataset.train)), **options)
+def fit_all(source, dataset):
+    learner = getattr(source, "refit", source) or Reference(dataset)
+    return learner.fit(range(len(dataset.columns)), np.arange(len(dataset.train)))
 
 
 def skill(model, rows):
     """R² for a number, and accuracy for classes."""
-    predicted = model.predict(rows)
+    predicted = model.predict(rows).expected
     if rows.y.dtype.kind == "f":
         return 1 - np.mean((predicted - rows.y) ** 2) / rows.y.var()
     return np.mean((predicted.argmax(axis=1) if predicted.ndim == 2 else predicted > 0.5) == rows.y)
 
 
-def assert_shuffles_match(model, rows):
+def assert_shuffles_match(model, dataset, rows=None):
     """Against full prediction on really shuffled rows, for single columns and for groups."""
+    rows = rows or dataset.test
     donors = np.random.default_rng(1).permutation(len(rows))
     width = rows.x.shape[1]
     for groups in ([[column] for column in range(width)], [[0, width - 1], [1]]):
         for group, got in zip(groups, model.shuffled(rows, groups, donors), strict=True):
-            x = rows.x.copy()
+            x, stored = rows.x.copy(), rows.stored.copy()
             x[:, group] = x[donors][:, group]
-            got = model.predict(rows) if got is None else got
-            np.testing.assert_allclose(got, model.predict(Rows(x, rows.y)), atol=2e-5)
+            for name in (dataset.columns[j].name for j in group):
+                stored[name] = stored[name].iloc[donors].set_axis(stored.index)
+            expected = model.predict(replace(rows, x=x, stored=stored)).expected
+            np.testing.assert_allclose((got or model.predict(rows)).expected, expected, atol=2e-5)
 
 
 def assert_adds_up(model, rows):
     """The values sum to the prediction or to its log-odds, up to a constant."""
     values = model.explain(rows)
     total = values.sum(axis=1)
-    predicted = model.predict(rows)[: len(values)].reshape(total.shape)
+    predicted = model.predict(rows).expected[: len(values)].reshape(total.shape)
     errors = [np.ptp(total - predicted, axis=0).max()]
     if rows.y.dtype.kind != "f":
         sure = predicted.clip(1e-300, 1 - 1e-16)

@@ -121,7 +121,8 @@ def findings(names):
             rule="dominant-feature",
             severity="warning",
             features=[names[0]],
-            message=f"`{names[0]}` carries 71% of the model. Is it known at prediction time?",
+            message=f"`{names[0]}` carries 71% of the model.",
+            question="Is it known at prediction time?",
             advice="If it is, record that in a waiver.",
         ),
         Finding(

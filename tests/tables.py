@@ -5,8 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from featlint import sources
 from featlint.config.load import from_keys
-from featlint.data.load import load
+from featlint.core.runner import Runner
+from featlint.data import load as loader
 
 
 def mixed(rows=120, seed=0):
@@ -25,6 +27,10 @@ def mixed(rows=120, seed=0):
             "y": (random.random(rows) < 0.3).astype(int),
         }
     )
+
+
+def load(config, frame=None, runner=None):
+    return loader.load(config, sources.of(config, frame), runner or Runner(), stored=True)
 
 
 def loaded(data, runner=None, **keys):

@@ -15,7 +15,7 @@ from featlint.core import store
 from featlint.core.store import Store
 from featlint.engine import cache, registry, run
 from featlint.engine.options import RunOptions
-from featlint.models.bins import Bins
+from featlint.models.reference.bins import Bins
 
 ALL = "spend, cents, tenure, city, payout"
 WAIVER = "waivers: [{rule: likely-leak, reason: known, by: board, expires: 2999-01-01}]"
@@ -30,7 +30,7 @@ def counting(monkeypatch, owner, name):
 @pytest.fixture
 def reads(monkeypatch):
     """One item for each time that the data was read."""
-    return counting(monkeypatch, run, "measure")
+    return counting(monkeypatch, run, "measuring")
 
 
 def lint(**options):

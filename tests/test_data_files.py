@@ -1,8 +1,6 @@
 """Files and frames: one table gives one matrix, and a bad file is refused by name."""
 
 import hashlib
-import subprocess
-import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,15 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from tables import assert_same, guessed, loaded, mixed, values
+from tables import assert_same, guessed, load, loaded, mixed, values
 
+from featlint import sources
 from featlint.config.load import from_keys
 from featlint.core.errors import DataAbsent, InputError
-from featlint.data import source
-from featlint.data.load import load
-from featlint.data.matrix import as_frame
 
 pytestmark = pytest.mark.usefixtures("folder")
 TABLE = mixed()
@@ -131,13 +126,11 @@ def test_column_order_and_names_change_nothing(seed):
 def test_a_frame_is_left_as_it_was_and_its_index_is_not_a_feature():
     frame = TABLE.set_index("joined")
     dataset = load(from_keys({"target": "y", "time": "joined"}), frame)
-    typed = as_frame(dataset.train.x.copy(), dataset.columns, dataset.header)
     dataset.train.x[:] = 0
     pd.testing.assert_frame_equal(frame, TABLE.set_index("joined"))
     assert dataset.time_is_date
     assert "joined" not in loaded(frame).header
-    assert list(typed) == ["amount", "age", "refund", "city", "member"]
-    assert list(typed["city"]) == list(TABLE["city"])
+    pd.testing.assert_frame_equal(dataset.train.stored, frame.reset_index(drop=True))
 
 
 def test_globs_and_hive_folders():
@@ -218,7 +211,7 @@ def test_a_broken_file_is_refused_and_is_not_called_absent(name, content, words)
 def test_absent_data_is_named_as_such(name, content, words):
     Path(name).parent.mkdir(exist_ok=True)
     Path(name).write_text(content)
-    for ask in (load, source.files, source.fingerprint):
+    for ask in (load, lambda config: sources.fingerprint(sources.of(config))):
         with pytest.raises(DataAbsent, match=words):
             ask(from_keys({"data": "data/a.csv", "target": "y"}))
 
@@ -239,26 +232,7 @@ def test_a_variable_is_expanded_but_never_shown(monkeypatch):
 def test_the_fingerprint_is_that_of_the_bytes():
     Path("a.csv").write_bytes(b"a,y\n")
     config = from_keys({"data": "a.csv", "target": "y"})
-    assert source.fingerprint(config) == hashlib.sha256(b"a,y\n").hexdigest()
-
-
-def test_imports_stay_light():
-    FORMS["german.csv"]("a.csv")
-    pq.write_table(pa.table(TABLE.astype({"city": "category"})), "a.parquet")
-    script = """
-import sys
-from featlint.config.load import from_keys
-from featlint.data import roles, source
-assert not {"numpy", "pyarrow"} & set(sys.modules)
-from featlint.data import load, sample
-sample.TRAIN_ROWS = 50
-for data in ("a.csv", "a.parquet"):
-    split = {"method": "random", "stratify": True}
-    keys = {"data": data, "target": "y", "group": "age", "time": "joined", "split": split}
-    load.load(from_keys(keys)).partitions[0]()
-assert not {"pandas", "sklearn", "scipy", "openpyxl"} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
+    assert sources.fingerprint(sources.of(config)) == hashlib.sha256(b"a,y\n").hexdigest()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

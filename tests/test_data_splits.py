@@ -11,8 +11,9 @@ from tables import assert_same, guessed, loaded, mixed, values
 from featlint.core.errors import InputError
 from featlint.core.runner import Runner
 from featlint.data import sample
-from featlint.data.readers import lines, table
 from featlint.data.values import levels
+from featlint.sources import table
+from featlint.sources.formats import lines
 
 
 def numbered(rows=120, seed=0):
@@ -52,7 +53,7 @@ def test_a_group_split_is_group_shuffle_split(spell):
 def test_rows_without_a_group_share_none():
     dataset = loaded(numbered(4, 1).assign(who=["a", None, "a", None], y=[0, 1, 0, 1]), group="who")
     assert list(dataset.train.group) == [0, 1, 0, 2]
-    assert dataset.groups[0] == "a"
+    assert dataset.groups[0].as_py() == "a"
 
 
 def test_a_time_split_keeps_each_moment_whole():
@@ -102,7 +103,7 @@ def test_a_test_file_shares_the_coding(folder):
 def test_without_a_holdout_every_row_trains(method):
     dataset = loaded(numbered(), split={"method": method})
     assert (len(dataset.train), dataset.test.x.shape) == (120, (0, 7))
-    assert [len(rows) for part in dataset.partitions for rows in part()] == [120, 0]
+    assert dataset.full is None
 
 
 @pytest.fixture
@@ -112,12 +113,16 @@ def small_limits(monkeypatch, folder):
         (sample, "TRAIN_ROWS", 500),
         (sample, "TEST_ROWS", 200),
         (sample, "LEAST_GROUPS", 20),
-        (table, "MOST_BLOCK_ROWS", 400),
-        (lines, "BLOCK_CHARACTERS", 20_000),
-        (lines, "LEAST_BLOCK_ROWS", 1),
+        (table, "MOST_BATCH_ROWS", 400),
+        (lines, "BATCH_CHARACTERS", 20_000),
+        (lines, "LEAST_BATCH_ROWS", 1),
         (levels, "MOST_LEVELS", 100),
     ):
         monkeypatch.setattr(module, name, value)
+
+
+def batches(full, jobs=1):
+    return full.map(lambda train, test: (train, test), Runner(jobs))
 
 
 def large():
@@ -129,7 +134,7 @@ def large():
 
 @pytest.mark.usefixtures("small_limits")
 @pytest.mark.parametrize("name", ["frame", "a.parquet", "a.csv.gz"])
-def test_partitions_hold_every_row_in_the_coding_of_the_sample(name):
+def test_batches_hold_every_row_in_the_coding_of_the_sample(name):
     frame, keys = large(), {"split": {"method": "random"}, "weight": "age", "time": "joined"}
     frame.to_parquet("a.parquet", row_group_size=1700)
     frame.to_csv("a.csv.gz", index=False)
@@ -137,9 +142,8 @@ def test_partitions_hold_every_row_in_the_coding_of_the_sample(name):
     assert_same(dataset, loaded(frame, Runner(1), **keys))
     assert "500 of 2,400 training rows and 200 of 600 test rows" in dataset.summary.sampling
 
-    copies = [pickle.loads(pickle.dumps(part)) for part in dataset.partitions]
-    assert len(copies) > 5
-    for parts in (Runner(3).each(lambda part: part(), copies), [part() for part in copies[::-1]]):
+    for parts in (batches(pickle.loads(pickle.dumps(dataset.full)), jobs) for jobs in (1, 3)):
+        assert len(parts) > 5
         seen = []
         for rows in (rows for pair in parts for rows in pair):
             expected = frame.loc[values(dataset, "row", rows)]
@@ -156,7 +160,7 @@ def test_a_late_value_decides_the_type_and_a_late_fault_gets_its_line():
     frame.loc[2999, "age"] = "1,234.5"
     frame.to_csv("a.csv", index=False)
     dataset = loaded("a.csv")
-    assert values(dataset, "age", dataset.partitions[-1]()[0])[-1] == 1234.5
+    assert values(dataset, "age", batches(dataset.full)[-1][0])[-1] == 1234.5
     pd.DataFrame([range(9)]).to_csv("a.csv", mode="a", header=False)
     with pytest.raises(InputError, match="Line 3002 "):
         loaded("a.csv")
@@ -165,7 +169,7 @@ def test_a_late_value_decides_the_type_and_a_late_fault_gets_its_line():
 @pytest.mark.usefixtures("small_limits")
 def test_an_identifier_has_one_code_for_levels_outside_the_sample():
     dataset = loaded(pd.DataFrame({"id": [f"k{n}" for n in range(3000)], "y": [0, 1] * 1500}))
-    codes = np.concatenate([part()[0].x[:, 0] for part in dataset.partitions])
+    codes = np.concatenate([train.x[:, 0] for train, _ in batches(dataset.full)])
     assert len(dataset.columns[0].levels) == 500
     assert (codes == 500).sum() == 2500
 
@@ -192,10 +196,10 @@ def test_the_test_rows_targets_change_nothing_else(labels):
     random, split = np.random.default_rng(0), {"method": "column", "column": "part"}
     frame = large().assign(part=["test", "train"] * 1500, y=random.choice(labels, 3000))
     before = loaded(frame, split=split)
-    frame.loc[::2, "y"] = before.target.classes[1]
+    frame.loc[::2, "y"] = before.task.classes[1]
     after = loaded(frame, split=split)
-    assert (before.target, before.columns, guessed(before)) == (
-        after.target,
+    assert (before.task, before.columns, guessed(before)) == (
+        after.task,
         after.columns,
         guessed(after),
     )

@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from tables import guessed, loaded, mixed, values
+from tables import guessed, load, loaded, mixed, values
 
 from featlint.config import load as configs
+from featlint.config.roles import candidates
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
-from featlint.data.load import load
-from featlint.data.roles import candidates
 
 
 def column(cells, **keys):
@@ -123,7 +122,7 @@ RANDOM = np.random.default_rng(0)
     ],
 )
 def test_task(y, task):
-    assert labelled(y).target.task == task
+    assert labelled(y).task.kind == task
 
 
 @pytest.mark.parametrize(
@@ -138,7 +137,7 @@ def test_task(y, task):
 )
 def test_positive_class(y, given, positive):
     dataset = labelled(y, positive=given)
-    assert dataset.summary.positive == dataset.target.classes[1] == positive
+    assert dataset.summary.positive == dataset.task.classes[1] == positive
 
 
 def test_rows_without_a_target_are_dropped_aloud():

@@ -34,18 +34,18 @@ ORDER = ["noise", "plan", "score", "age in years", "size"]  # not the table's
 
 
 def assert_same(source, dataset, estimator, x, labels=None):
-    if dataset.target.task == "regression":
+    if dataset.task.kind == "regression":
         expected = estimator.predict(x[300:])
     else:
         labels = list(estimator.classes_ if labels is None else labels)
         expected = estimator.predict_proba(x[300:])[
-            :, list(map(labels.index, dataset.target.classes))
+            :, list(map(labels.index, dataset.task.classes))
         ]
-        expected = expected[:, 1] if dataset.target.task == "binary" else expected
+        expected = expected[:, 1] if dataset.task.kind == "binary" else expected
     assert source.trained, source.notes
     trained = pickle.loads(pickle.dumps(source)).trained
-    np.testing.assert_allclose(trained.predict(dataset.test), expected, atol=1e-5)
-    assert_shuffles_match(trained, dataset.test)
+    np.testing.assert_allclose(trained.predict(dataset.test).expected, expected, atol=1e-5)
+    assert_shuffles_match(trained, dataset)
     assert_adds_up(trained, dataset.test.take(np.arange(30)))
     assert skill(fit_all(source, dataset), dataset.test) > 0.45
 
@@ -82,7 +82,7 @@ def test_boosters(library, task, saved, folder):
     assert source.inputs == ORDER
     assert_same(source, dataset, estimator, x, labels)
     stands_in = saved and library == "xgboost"
-    assert (source.name == "reference model") == stands_in
+    assert (source.refit is None) == stands_in
     assert any("reference model" in note for note in source.notes) == stands_in
 
 
@@ -127,7 +127,7 @@ def test_without_names_the_features_give_the_order():
     assert_same(*user(frame, estimator, features=order), estimator, frame[order].to_numpy())
     source = user(frame, estimator)[0]
     assert (source.trained, source.inputs) == (None, None)
-    assert "names no columns" in source.notes[-1]
+    assert "names no columns" in source.notes[0]
 
 
 def test_codes_made_outside_the_model_are_not_guessed():
@@ -135,7 +135,7 @@ def test_codes_made_outside_the_model_are_not_guessed():
     estimator = Ridge().fit(frame[["size"]].assign(plan=frame.plan.factorize()[0]), frame.y)
     source = user(frame, estimator)[0]
     assert source.trained is None
-    assert "how `plan` became a number" in source.notes[-1]
+    assert "was not scored" in source.notes[0]
 
 
 def test_a_model_of_another_table_is_refused():

@@ -3,14 +3,16 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
-from featlint.commands import fingerprints
+from featlint import sources
 from featlint.commands.affected import affected
 from featlint.config.load import from_keys
+from featlint.sources import memo
 
 ROOT = Path(__file__).parent.parent
 LOCK, DATA = Path("featlint.lock"), Path("data.csv")
@@ -111,7 +113,7 @@ def test_another_split_leaves_the_verdicts_on_columns(cli, hook, locked, configu
     code, found, _ = hook()
     assert (code, set(found)) == (1, {"likely-leak", "stale-evidence"})
     skipped = json.loads(cli("hook", "featlint.yaml", "--format", "json").stdout)["skipped"]
-    unrun = {each["rule"] for each in skipped if "another split" in each["reason"]}
+    unrun = {each["rule"] for each in skipped if "other settings" in each["reason"]}
     assert unrun >= {"holdout-overlap", "missing-holdout"}
 
 
@@ -189,21 +191,18 @@ def test_which_configs_a_change_affects(git):
     assert folders("broken/featlint.yaml") == folders("broken/gone.txt") == ["error"]
 
 
-def test_the_sample_reads_small_data_whole_and_large_data_in_part(folder, monkeypatch):
-    monkeypatch.setattr(fingerprints, "BLOCK", 4)
-    monkeypatch.setattr(fingerprints, "BLOCKS", 8)
-    config = from_keys({"data": "data.csv", "target": "y"})
-
-    def noticed(size):
-        hashes = []
-        for at in range(size + 1):
-            DATA.write_bytes((b"0" * at + b"1" + b"0" * size)[:size])
-            hashes.append(fingerprints.sample(config))
-        return [at for at in range(size) if hashes[at] != hashes[-1]]
-
-    assert all(noticed(size) == list(range(size)) for size in (1, 4, 5, 30, 32))
-    large = noticed(200)
-    assert (len(large), large[0], large[-1]) == (36, 0, 199)
+def test_a_hash_is_remembered_until_the_file_changes(folder, monkeypatch):
+    monkeypatch.setattr(memo, "SETTLED", -1)
+    found = sources.files(from_keys({"data": "data.csv", "target": "y"}))
+    DATA.write_bytes(b"a" * 100)
+    first, before = memo.fingerprint(found, remember=True), DATA.stat()
+    with monkeypatch.context() as patch:
+        patch.delattr(sources, "fingerprint")
+        assert memo.fingerprint(found, remember=True) == first
+    time.sleep(0.02)
+    DATA.write_bytes(b"a" * 50 + b"b" + b"a" * 49)
+    os.utime(DATA, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert memo.fingerprint(found, remember=True) != first
 
 
 def test_an_answer_from_the_lock_imports_nothing_heavy(locked):

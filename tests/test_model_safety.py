@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import joblib
+import lightgbm
 import pytest
 import skops.io
 from model_samples import NUMBERS, fit_all, skill, table, user
@@ -13,7 +14,6 @@ from sklearn.preprocessing import FunctionTransformer
 from featlint.config.load import from_keys
 from featlint.core.errors import InputError
 from featlint.models import safety
-from featlint.models.lean import lightgbm
 
 LIGHTGBM, RIDGE = "lightgbm.LGBMRegressor", {"class": "sklearn.linear_model.Ridge"}
 FACTORY = """
@@ -78,7 +78,7 @@ def test_every_lightgbm_alias_of_a_file_or_a_host_needs_trust():
         *("output_model", "output_result", "convert_model", "parser_config_file", "save_binary"),
         "snapshot_freq",
     }
-    for name, aliases in lightgbm()._ConfigAliases._get_all_param_aliases().items():
+    for name, aliases in lightgbm.basic._ConfigAliases._get_all_param_aliases().items():
         for alias in aliases:
             assert bool(list(safety.risks({alias: "a"}, ("model",)))) == (name in outside), alias
 

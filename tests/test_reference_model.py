@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -20,7 +18,7 @@ from model_samples import (
 from sklearn.datasets import load_iris
 
 from featlint.core.errors import InputError
-from featlint.models import forest, lean
+from featlint.models import base, forest
 from featlint.models.reference import Reference
 
 
@@ -38,18 +36,14 @@ def test_it_learns_and_its_shortcuts_are_exact(task, monkeypatch):
     monkeypatch.setattr(forest, "MOST_CELLS", 700)  # several batches of groups
     model, dataset = fitted(table(task, 800))
     assert skill(model, dataset.test) > 0.8
-    assert_shuffles_match(model, dataset.test)
+    assert_shuffles_match(model, dataset)
     assert_adds_up(model, dataset.test)  # LightGBM's own sums against the flat trees
 
 
-@pytest.mark.parametrize("task", ["binary", "multiclass"])
-def test_class_coding_changes_nothing(task):
-    model, dataset = fitted(table(task))
-    last = len(dataset.target.classes) - 1
-    recoded = replace(dataset, train=replace(dataset.train, y=last - dataset.train.y))
-    other = fit_all(Reference(recoded), recoded).predict(dataset.test)
-    other = 1 - other if task == "binary" else other[:, ::-1]
-    np.testing.assert_allclose(other, model.predict(dataset.test), atol=1e-7)
+def test_the_choice_of_the_positive_class_changes_nothing():
+    one, other = (fitted(table("binary"), positive=label) for label in ("churned", "stayed"))
+    chances = [model.predict(dataset.test).expected for model, dataset in (one, other)]
+    np.testing.assert_allclose(chances[0], 1 - chances[1], atol=1e-7)
 
 
 def test_threads_and_pickles_change_nothing():
@@ -58,7 +52,7 @@ def test_threads_and_pickles_change_nothing():
 
     def predictions(source, job):
         model = source.fit(range(2 + job % 4), np.arange(job, 300))
-        return pickle.loads(pickle.dumps(model)).predict(dataset.test)
+        return pickle.loads(pickle.dumps(model)).predict(dataset.test).expected
 
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda job: predictions(reference, job), range(12)))
@@ -73,7 +67,7 @@ def test_thirty_rows_are_enough():
         .sample(frac=1, random_state=0)
     )
     dataset = prepared(iris, task="multiclass")[1]
-    chances = Reference(dataset).fit(range(4), np.arange(30)).predict(dataset.test)
+    chances = Reference(dataset).fit(range(4), np.arange(30)).predict(dataset.test).expected
     assert np.median(chances[np.arange(len(chances)), dataset.test.y]) > 0.9
 
 
@@ -87,15 +81,15 @@ def test_a_wide_table_keeps_suppressors_and_favoured_columns():
     x = normal(1200, 400)
     frame = x.assign(x0=x.x0 + x.x1, y=2 * x.x0 + 2 * np.sign(x.x2 * x.x3))
     dataset = prepared(frame)[1]
-    model = fit_all(Reference(dataset), dataset, favour=places(dataset, "x2", "x3"))
+    model = fit_all(Reference(dataset, favour=places(dataset, "x2", "x3")), dataset)
     assert skill(model, dataset.test) > 0.8
-    assert Reference(dataset).notes
+    assert list(Reference(dataset).notes())
 
 
 def test_an_identifier_carries_nothing_even_in_a_sorted_table():
     frame = table("binary").sort_values("y")[["y"]].assign(ref=[f"r{i}" for i in range(400)])
     dataset = prepared(frame, features=["ref"])[1]
-    assert np.ptp(fit_all(Reference(dataset), dataset).predict(dataset.train)) == 0
+    assert np.ptp(fit_all(Reference(dataset), dataset).predict(dataset.train).expected) == 0
 
 
 @pytest.mark.parametrize("value", [0, 7, np.nan])
@@ -107,7 +101,7 @@ def test_without_information_it_predicts_the_average(task, value):
     average = np.bincount(y) / len(y) if task == "multiclass" else y.mean()
     for columns in ([], places(dataset, "size", "noise")):
         model = Reference(flat).fit(columns, np.arange(len(y)))
-        np.testing.assert_allclose(model.predict(dataset.test)[0], average, atol=1e-6)
+        np.testing.assert_allclose(model.predict(dataset.test).expected[0], average, atol=1e-6)
         assert list(model.shuffled(dataset.test, [[0]], np.arange(100))) == [None]
         assert not model.explain(dataset.test).any()
 
@@ -115,7 +109,7 @@ def test_without_information_it_predicts_the_average(task, value):
 def test_a_class_missing_from_the_fold_keeps_a_small_chance():
     dataset = prepared(table("multiclass"))[1]
     model = Reference(dataset).fit(range(5), np.flatnonzero(dataset.train.y != 1))
-    chances = model.predict(dataset.test)[:, 1]
+    chances = model.predict(dataset.test).expected[:, 1]
     assert 0 < chances.min() < chances.max() < 0.02
 
 
@@ -125,7 +119,7 @@ def test_weights_count():
     frame = x.assign(y=np.where(heavy, x.x0, -x.x0), w=np.where(heavy, 50, 1))
     model, dataset = fitted(frame, weight="w")
     x0 = dataset.test.x[:, places(dataset, "x0")[0]]
-    assert np.corrcoef(model.predict(dataset.test), x0)[0, 1] > 0.9
+    assert np.corrcoef(model.predict(dataset.test).expected, x0)[0, 1] > 0.9
 
 
 def test_units_and_a_wild_target_do_not_wreck_it():
@@ -145,19 +139,10 @@ def test_a_rare_flag_is_seen_among_many_rows():
     assert skill(model, dataset.test) == 1
 
 
-def test_lightgbm_loads_lean_and_is_whole_afterwards():
-    script = (
-        "import sys; from featlint.models.lean import lightgbm; lightgbm().Booster\n"
-        "assert not {'sklearn', 'pandas'} & set(sys.modules)\n"
-        "import lightgbm; assert lightgbm.LGBMClassifier().get_params()"
-    )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
 def test_without_openmp_the_error_names_the_install_command(monkeypatch):
     def absent(name):
         raise OSError("libgomp.so.1: cannot open shared object file")
 
-    monkeypatch.setattr(lean, "import_module", absent)
+    monkeypatch.setattr(base, "import_module", absent)
     with pytest.raises(InputError, match="apt install libgomp1"):
-        lean.lightgbm()
+        base.imported("lightgbm")

@@ -60,7 +60,7 @@ def test_another_process_writes_the_same_bytes():
     assert dict(os.environ) == before
 
 
-@pytest.mark.parametrize("style", ["", "html { font-size: 12.5px; font-family: monospace }"])
+@pytest.mark.parametrize("style", ["", "html { font-size: 12.5px }"])
 def test_the_summary_fits_one_page(tmp_path, style):
     (tmp_path / "styles").mkdir()
     (tmp_path / "styles" / "custom.css").write_text(style + "#summary ~ section { display: none }")

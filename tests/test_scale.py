@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from tables import load
 
 from featlint.config.load import from_keys
 from featlint.core.errors import InputError
 from featlint.data import sample
 from featlint.data.dataset import Column
-from featlint.data.load import load
 from featlint.engine import cluster
 from featlint.engine.options import RunOptions
 from featlint.engine.run import lint
-from featlint.evidence.groundwork.bins import binned
+from featlint.measurements.bins import binned
 from featlint.models import reference
 
 KEYS = {"data": "data.parquet", "target": "y", "split": {"method": "random"}}
@@ -64,7 +64,9 @@ def test_muting_columns_gives_the_model_that_leaving_them_out_does(monkeypatch):
     monkeypatch.setattr(reference, "MANY", 10**9)
     left_out = reference.Reference(dataset).fit(columns, np.arange(2000))
     assert len(muted.inputs.columns) > len(left_out.inputs.columns)
-    assert np.array_equal(muted.predict(dataset.train), left_out.predict(dataset.train))
+    assert np.array_equal(
+        muted.predict(dataset.train).expected, left_out.predict(dataset.train).expected
+    )
 
 
 @pytest.fixture(scope="module")

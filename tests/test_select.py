@@ -10,7 +10,7 @@ from featlint.commands.demo import prepare
 from featlint.config.load import from_keys, load
 from featlint.data.split import random_test
 from featlint.engine.options import RunOptions
-from featlint.engine.run import measure
+from featlint.engine.run import measuring
 
 WAIVER = "waivers: [{rule: likely-leak, features: [payout], reason: r, by: b, expires: %s}]"
 
@@ -76,7 +76,7 @@ def test_order_names_jobs_and_test_targets_change_nothing(select):
     table = experiment(700, seed=1)
     save(table)
     first = select("--jobs", "1")
-    test = random_test(len(table), load(Path("featlint.yaml")).settings.split)
+    test = random_test(len(table), None, load(Path("featlint.yaml")))
     table.loc[test, "y"] = table.noise[test] * 9
     names = {name: f"c{9 - at}" for at, name in enumerate(table.columns.drop("y"))}
     save(table.iloc[:, ::-1].rename(columns=names))
@@ -160,7 +160,7 @@ def test_pure_noise_selects_nothing_and_writes_nothing(select, cli, folder):
 
 def test_the_ablation_is_not_flattered_by_the_selection(select, folder, monkeypatch):
     """A method that picks the luckiest noise looks good on the rows that it picked from."""
-    from featlint.evidence.selection import choice, mrmr
+    from featlint.selection import choice, mrmr
 
     def luckiest(request):
         scores = {j: abs(request.study.relevance[j].pearson) for j in request.columns}
@@ -223,7 +223,8 @@ def test_a_table_without_a_config(cli, configure, churn):
 
 def replayed(**step):
     config = from_keys({"target": "y", "selection": step})
-    return set(measure(config, RunOptions(cache=False), experiment().drop(columns="twin")).used)
+    with measuring(config, RunOptions(cache=False), experiment().drop(columns="twin")) as evidence:
+        return set(evidence.used)
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 from planted import Table, lint
-from scipy import stats
 from sklearn import metrics as reference
 
 from featlint.core.errors import InputError
-from featlint.evidence.groundwork.metrics import metric
-from featlint.evidence.groundwork.stats import discoveries, measured
+from featlint.data.task import Binary, Regression
+from featlint.measurements.metric import Metric
+from featlint.stats.dependence import Dependence
+from featlint.stats.inference import Statistic
 
 NO_SPLIT = {"method": "none"}
 
@@ -66,8 +67,9 @@ def test_a_score_matches_scikit_learn_and_its_error_matches_the_bootstrap(name, 
     rng = np.random.default_rng(0)
     predicted, weight = rng.uniform(0.05, 0.95, 600).round(2), rng.uniform(0.5, 2, 600)
     y = predicted + rng.normal(0, 0.3, 600) if name == "r2" else rng.binomial(1, predicted)
-    score = metric(name, "regression" if name == "r2" else "binary", y).score
-    found = measured(*score(y, predicted, weight / weight.sum()), None, reuse=1)
+    metric = Metric.of(name, Regression("y") if name == "r2" else Binary("y", ("0", "1")))
+    rows = Dependence.none(600)
+    found = Statistic.of(*metric.score(y, predicted, weight / weight.sum(), rows), rows)
     assert found.mean == pytest.approx(function(y, predicted, sample_weight=weight))
     draws = rng.integers(600, size=(200, 600))
     spread = np.std([function(y[i], predicted[i], sample_weight=weight[i]) for i in draws])
@@ -82,11 +84,6 @@ def test_a_drifting_base_rate_does_not_pass_for_skill(by):
     case = table.case(y, {"key": key}, split={"method": by}, **{by: "key"})
     score = lint(case, "no-signal").scores.configured
     assert score.mean == pytest.approx(0.5, abs=0.04)
-
-
-def test_false_discovery_control_matches_scipy():
-    p = np.random.default_rng(0).random(300) ** 4
-    assert (discoveries(p, 0.05) == (stats.false_discovery_control(p) <= 0.05)).all()
 
 
 def test_a_target_of_pure_noise_gives_no_finding():

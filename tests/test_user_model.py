@@ -24,11 +24,11 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
+from tables import load as load_data
 
 from featlint.config.load import load
 from featlint.core.errors import InputError
-from featlint.data.load import load as load_data
-from featlint.models.user import explain, learner
+from featlint.models.user import explain, user_model
 
 FEW = {"n_estimators": 12}
 # name without its ending, parameters, whether it has a flat form
@@ -64,12 +64,14 @@ def test_every_family_learns_shuffles_and_explains(name, params, flat, task, fol
     model = pickle.loads(pickle.dumps(fit_all(pickle.loads(pickle.dumps(source)), dataset)))
     assert skill(model, dataset.test) > 0.6
     assert (model.forest is not None) == flat
-    assert_shuffles_match(model, dataset.test)
+    assert_shuffles_match(model, dataset)
     sizes = np.abs(assert_adds_up(model, dataset.test.take(np.arange(30)))).mean(axis=(0, 2))
     size, noise = places(dataset, "size", "noise")
     assert sizes[size] > 2 * sizes[noise]
     again = fit_all(source, dataset)
-    np.testing.assert_array_equal(again.predict(dataset.test), model.predict(dataset.test))
+    np.testing.assert_array_equal(
+        again.predict(dataset.test).expected, model.predict(dataset.test).expected
+    )
     assert not list(folder.iterdir())
     assert capfd.readouterr() == ("", "")
 
@@ -97,7 +99,9 @@ def test_importance_equals_scikit_learns():
     donors = np.arange(100)
     np.random.RandomState(np.random.RandomState(0).randint(2**31)).shuffle(donors)
     rows, groups = dataset.test, [[place] for place in places(dataset, *NUMBERS)]
-    errors = [np.mean((p - rows.y) ** 2) for p in source.trained.shuffled(rows, groups, donors)]
+    errors = [
+        np.mean((p.expected - rows.y) ** 2) for p in source.trained.shuffled(rows, groups, donors)
+    ]
     drops = skill(source.trained, rows) - (1 - np.array(errors) / rows.y.var())
     np.testing.assert_allclose(drops, expected.importances_mean, atol=1e-10)
 
@@ -147,11 +151,11 @@ def test_pipelines_work_on_the_input_columns_and_on_subsets(pipeline):
     source, dataset = user(table("regression"), pipeline)
     model = fit_all(source, dataset)
     assert skill(model, dataset.test) > 0.5
-    assert_shuffles_match(model, dataset.test)
+    assert_shuffles_match(model, dataset)
     assert_adds_up(model, dataset.test)
 
     size = places(dataset, "size")
-    model = source.fit(size, np.arange(300))
+    model = source.refit.fit(size, np.arange(300))
     assert np.flatnonzero(np.abs(model.explain(dataset.test)).sum(axis=(0, 2))).tolist() == size
     assert pickle.dumps(pipeline) == before
 
@@ -160,14 +164,14 @@ def test_one_hot_columns_are_walked_as_a_group(monkeypatch):
     source, dataset = user(table("regression"), named(RandomForestRegressor(10)))
     model = fit_all(source, dataset)
     monkeypatch.delattr(type(model), "_by_batches")
-    assert_shuffles_match(model, dataset.test)
+    assert_shuffles_match(model, dataset)
 
 
 def test_a_pipeline_can_try_candidates_that_it_has_never_met():
     source, dataset = user(
         table("regression"), make_pipeline(StandardScaler(), Ridge()), features=NUMBERS
     )
-    listed = source.fit(places(dataset, *NUMBERS), np.arange(300))
+    listed = source.refit.fit(places(dataset, *NUMBERS), np.arange(300))
     assert skill(fit_all(source, dataset), dataset.test) > skill(listed, dataset.test) + 0.2
     assert not source.notes
 
@@ -190,7 +194,7 @@ def test_a_pipeline_in_the_config():
     ]
     model = {"class": "sklearn.pipeline.Pipeline", "params": {"steps": steps}}
     source, dataset = user(table("binary"), model=model)
-    assert source.name == "refit of LogisticRegression pipeline"
+    assert source.refit.name == "refit of LogisticRegression pipeline"
     assert skill(fit_all(source, dataset), dataset.test) > 0.8
 
 
@@ -201,7 +205,7 @@ def test_encoding_is_noted_and_numbers_alone_are_left_as_they_are():
 
     source, dataset = user(frame[[*NUMBERS, "y"]], Ridge(alpha=200))
     plain = Ridge(alpha=200).fit(frame[NUMBERS][:300], frame.y[:300]).predict(frame[NUMBERS][300:])
-    np.testing.assert_allclose(fit_all(source, dataset).predict(dataset.test), plain)
+    np.testing.assert_allclose(fit_all(source, dataset).predict(dataset.test).expected, plain)
     assert not source.notes
 
 
@@ -212,15 +216,17 @@ def test_class_weights_follow_their_labels_and_row_weights_count(positive):
     source, dataset = user(frame, estimator, positive=positive, weight="w")
     estimator.fit(frame[NUMBERS][:300], frame.y[:300], frame.w[:300])
     expected = estimator.predict_proba(frame[NUMBERS][300:])[:, int(positive == "stayed")]
-    np.testing.assert_allclose(fit_all(source, dataset).predict(dataset.test), expected, atol=1e-3)
+    np.testing.assert_allclose(
+        fit_all(source, dataset).predict(dataset.test).expected, expected, atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("name", ["xgboost.XGBClassifier", "sklearn.svm.LinearSVC"])
 def test_a_class_may_be_missing_from_a_fold(name):
     source, dataset = user(table("multiclass"), model={"class": name})
-    model = source.fit(range(5), np.flatnonzero(dataset.train.y != 0))
+    model = source.refit.fit(range(5), np.flatnonzero(dataset.train.y != 0))
     assert skill(model, dataset.test.take(np.flatnonzero(dataset.test.y != 0))) > 0.8
-    assert 0 < model.predict(dataset.test)[:, 0].max() < 1e-5
+    assert 0 < model.predict(dataset.test).expected[:, 0].max() < 1e-5
     assert not model.explain(dataset.test)[:, :, 0].any()
 
 
@@ -243,10 +249,10 @@ def test_a_class_may_be_missing_from_a_fold(name):
 )
 def test_parameters_follow_their_columns(name, params):
     source, dataset = user(table("regression"), model={"class": name, "params": params | FEW})
-    model = source.fit(places(dataset, "plan", "size"), np.arange(300))
+    model = source.refit.fit(places(dataset, "plan", "size"), np.arange(300))
     rows = dataset.test.take(np.zeros(50, int))
     rows.x[:, places(dataset, "size")[0]] = np.linspace(-2, 2, 50)
-    assert (np.diff(model.predict(rows)) <= 1e-9).all()
+    assert (np.diff(model.predict(rows).expected) <= 1e-9).all()
 
 
 @pytest.mark.parametrize(
@@ -272,7 +278,7 @@ def test_mistakes_name_their_cause_and_line(model, line, words, folder):
     config = load(Path("featlint.yaml"))
     dataset = load_data(config)
     with pytest.raises(InputError) as error:
-        fit_all(learner(config, dataset), dataset)
+        fit_all(user_model(config, dataset, "predict", None, False), dataset)
     assert f"featlint.yaml:{line}:" in str(error.value)
     assert words in str(error.value)
 
@@ -290,7 +296,7 @@ def test_columns_may_be_empty_in_a_fold(which):
     frame = table("regression")
     frame.loc[:200, ["plan", "score"]] = None
     source, dataset = user(frame, model={"class": name + "Regressor", "params": params})
-    assert skill(source.fit(range(5), np.arange(200)), dataset.test) > 0.2
+    assert skill(source.refit.fit(range(5), np.arange(200)), dataset.test) > 0.2
 
 
 @pytest.mark.parametrize(
@@ -304,13 +310,13 @@ def test_a_number_that_the_model_reads_as_a_gap(name, params, gap):
     frame = table("regression", rows=1600)[[*NUMBERS, "y"]]
     frame.loc[1:400:6, ["size", "y"]] = gap, 20  # between the rows that check a flat form
     source, dataset = user(frame, model={"class": name, "params": FEW | params})
-    assert_shuffles_match(fit_all(source, dataset), dataset.train)
+    assert_shuffles_match(fit_all(source, dataset), dataset, dataset.train)
 
 
 @pytest.mark.parametrize(
     ("name", "params"),
     [
-        ("lightgbm.LGBMRegressor", {"n_iter_no_change": 3, "feature_penalty": [1, 1]}),
+        ("lightgbm.LGBMRegressor", {"n_iter_no_change": 3, "feature_penalty": [1] * 5}),
         ("catboost.CatBoostRegressor", {"monotone_constraints": "size:1", "learning_rate": 0.5}),
     ],
 )

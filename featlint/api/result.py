@@ -1,18 +1,15 @@
 """A result, with the ways to show and save it."""
 
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from featlint.commands import outputs
-from featlint.config import paths
 from featlint.config.schema import Config
 from featlint.core import files
 from featlint.core.errors import InputError
 from featlint.core.findings import Finding
 from featlint.core.result import Result
-from featlint.data import source
 from featlint.output.formats import render
 
 
@@ -21,11 +18,7 @@ class LintResult:
 
     def __init__(self, result: Result, config: Config) -> None:
         self._result = result
-        inputs = paths.inputs(config)
-        with suppress(InputError):  # a frame has no files
-            inputs += source.files(config)
-        # The working folder may change before the result is saved.
-        self._inputs = [path.absolute() for path in inputs]
+        self._inputs = outputs.inputs(config)  # now, since the working folder may change
         templates = outputs.templates(config)
         self._templates = templates and templates.absolute()
 

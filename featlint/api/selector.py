@@ -11,16 +11,18 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import validation
 
-from featlint.commands.select import METHODS, measuring, reasons
+from featlint.commands.select_columns import reasons
 from featlint.config.load import from_keys
 from featlint.core.errors import InputError, TooLittleData
 from featlint.core.text import listed
 from featlint.engine.options import RunOptions
-from featlint.evidence.selection.choice import Reason
+from featlint.engine.run import measuring
+from featlint.selection import OFFERED
+from featlint.selection.choice import Reason
 
 CONFIG_KEYS = ("task", "categorical", "unavailable", "waivers")
 # scikit-learn 1.6 renamed it, in the release that made `validate_data` public.
-GAPS_KEYWORD = "ensure_all_finite" if hasattr(validation, "validate_data") else "force_all_finite"
+FINITE_KEYWORD = "ensure_all_finite" if hasattr(validation, "validate_data") else "force_all_finite"
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
@@ -57,8 +59,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """With `groups`, the folds keep each group's rows together."""
-        if self.method not in METHODS:
-            raise ValueError(f"`method` must be one of {listed(METHODS)}, not `{self.method}`.")
+        if self.method not in OFFERED:
+            raise ValueError(f"`method` must be one of {listed(OFFERED)}, not `{self.method}`.")
         if y is None:
             raise ValueError("FeatureSelector requires y to be passed, but the target y is None.")
         X = self._checked(X, reset=True)
@@ -100,8 +102,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """Records or compares the columns. Anything but a frame becomes an array of numbers."""
         if not hasattr(X, "columns"):
-            gaps = {GAPS_KEYWORD: "allow-nan"}
-            X = validation.check_array(X, ensure_min_samples=1 + reset, estimator=self, **gaps)
+            missing = {FINITE_KEYWORD: "allow-nan"}
+            X = validation.check_array(X, ensure_min_samples=1 + reset, estimator=self, **missing)
         # An old scikit-learn cannot read the names of a new polars frame.
         header = X.head(0).to_pandas() if hasattr(X, "to_pandas") else X
         if hasattr(validation, "validate_data"):

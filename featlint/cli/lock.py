@@ -18,7 +18,7 @@ def lock(path: Path, **fields: Any) -> None:
     config = options.config_at(path)
     outputs.check_writable(config, lockfile.path_of(config))
     with options.working(**fields) as run:
-        verdicts = lock.lock(config, run)
-    leaks = sorted({name for leak in verdicts.leaks if leak.certain for name in leak.features})
+        facts = lock.lock(config, run)
+    leaks = sorted({name for leak in facts.leaks if leak.certain for name in leak.features})
     found = f"likely leaks: {listed(leaks)}" if leaks else "no likely leak"
-    say(f"Wrote {lockfile.path_of(config)}: {counted(len(verdicts.columns), 'column')}; {found}.")
+    say(f"Wrote {lockfile.path_of(config)}: {counted(len(facts.columns), 'column')}; {found}.")

@@ -4,10 +4,11 @@ from typing import Any
 import click
 
 from featlint.cli import options, terminal
-from featlint.commands.select import METHODS, propose
+from featlint.commands.select import propose
 from featlint.config.load import from_keys
 from featlint.core.errors import InputError
 from featlint.output.formats.json import dump
+from featlint.selection import OFFERED
 
 
 @click.command()
@@ -15,8 +16,8 @@ from featlint.output.formats.json import dump
 @click.option("--target", metavar="COLUMN", help="Select with no config: select DATA --target.")
 @click.option(
     "--method",
-    type=click.Choice(METHODS),
-    default=METHODS[0],
+    type=click.Choice(OFFERED),
+    default=OFFERED[0],
     show_default=True,
     help="How to choose among the clean candidates.",
 )

@@ -61,10 +61,10 @@ def show(results: list[Result], format: str = "text") -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None] | None]:
+def progress() -> Iterator[Callable[[str, int, int], None]]:
     """A callback for `RunOptions.progress`. Short work never pays for importing rich."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda *_: None
         return
     state: dict[str, Any] = {"text": "Reading the data", "done": 0, "steps": None}
     start = time.monotonic()

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from featlint.commands import fingerprints, git, lockfile
+from featlint.commands import lockfile
+from featlint.commands.lock import data_paths
 from featlint.config import document, paths
 from featlint.config.load import DEFAULT, load
 from featlint.config.schema import Config
+from featlint.core import git
 from featlint.core.errors import InputError
+from featlint.sources.pointers import dvc_entries
 
 
 def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Config | InputError]:
@@ -26,7 +29,10 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
             if path in named or os.path.realpath(path) in touched or mentioned:
                 yield error
             continue
-        watched = [*paths.inputs(config), *fingerprints.pointer_files(config)]
+        watched = [
+            *paths.inputs(config),
+            *(file for each in data_paths(config) for file, _ in dvc_entries(each)),
+        ]
         real = [each.resolve() for each in (*watched, lockfile.path_of(config))]
         if any(paths.covers(each, name) for each in real for name in touched):
             yield config
@@ -36,7 +42,7 @@ def _configs(changed: Sequence[Path], named: Sequence[Path]) -> list[Path]:
     folders = {folder for path in changed for folder in Path(os.path.relpath(path)).parents}
     nearby = [folder / name for folder in folders for name in (DEFAULT, lockfile.NAME)]
     found = list(named)
-    for path in {*git.tracked("*featlint*"), *changed, *nearby}:
+    for path in {*git.tracked(Path(), "*featlint*"), *changed, *nearby}:
         if path.name == lockfile.NAME:
             with suppress(lockfile.Unreadable):
                 locked = (path.parent / name for name in lockfile.sections(path))

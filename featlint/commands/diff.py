@@ -1,13 +1,13 @@
 """What changed since a git revision. Both sides are judged on today's rows."""
 
 import os
-from contextlib import closing, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from featlint.commands.git import Revision
+from featlint.commands.revision import Revision
 from featlint.config import paths
 from featlint.config.load import load
 from featlint.config.schema import Config
@@ -17,15 +17,14 @@ from featlint.core.result import Change, Result
 from featlint.core.text import listed
 from featlint.engine.cache import plain
 from featlint.engine.options import RunOptions
-from featlint.engine.run import judge, measure
-from featlint.evidence.live import Evidence
+from featlint.engine.run import judge, measuring
+from featlint.evidence import Evidence
 
 
 def diff(config: Config, name: str, options: RunOptions) -> Result:
     """Today's result, with `change` filled in."""
     revision = Revision(name, config.folder)
-    evidence = measure(config, options)
-    with closing(evidence.runner):
+    with measuring(config, options) as evidence:
         result = judge(config, options, evidence)
         result.change = _change(result, evidence, revision, options)
     return plain(result)
@@ -49,7 +48,7 @@ def _change(result: Result, evidence: Evidence, revision: Revision, options: Run
         notes += _caveats(old, then, evidence)
         if old.settings.target == config.settings.target:
             score = _paired(evidence, now, then, options)
-            if score and (leaks := sorted(evidence.aside & (set(now) ^ set(then)))):
+            if score and (leaks := sorted(evidence.facts.excluded & (set(now) ^ set(then)))):
                 notes.append(f"The change in score includes a suspected leak: {listed(leaks)}.")
     before = {finding.identity for finding in findings}
     waived = [each.finding for each in result.waived]
@@ -97,8 +96,7 @@ def _as_it_was(
         copies = _copy_code(old, revision, Path(folder))
         old = replace(old, settings=replace(settings, code=list(copies)))
         quiet = replace(options, detail=False, charts=False)
-        evidence = measure(old, quiet)
-        with closing(evidence.runner):
+        with measuring(old, quiet) as evidence:
             findings = judge(old, quiet, evidence).findings
             listing = listing or _features(evidence)
     for finding in findings:
@@ -122,16 +120,19 @@ def _copy_code(old: Config, revision: Revision, folder: Path) -> dict[str, str]:
 def _paired(
     evidence: Evidence, now: list[str], then: list[str], options: RunOptions
 ) -> Estimate | None:
-    config, header = evidence.config, set(evidence.dataset.header)
-    both = [name for name in dict.fromkeys([*now, *then]) if name in header]
+    config, dataset = evidence.config, evidence.dataset
+    both = [name for name in dict.fromkeys([*now, *then]) if name in dataset.header]
     fitted = config.settings.model and config.settings.model.path
+    model = None if fitted else config.settings.model
+    wider = replace(config, settings=replace(config.settings, features=both, model=model))
     # A feature that has since been excluded was not measured, and a fitted model takes one list.
-    if fitted or _without(both, [*evidence.columns, *evidence.dataset.summary.unusable]):
-        model = None if fitted else config.settings.model
-        wider = replace(config.settings, features=both, model=model)
-        evidence = measure(replace(config, settings=wider), options)
-    with closing(evidence.runner), suppress(TooLittleData):  # the result says so
-        return evidence.compare(now, then)
+    anew = fitted or _without(both, [*(c.name for c in dataset.columns), *dataset.summary.unusable])
+    with (
+        measuring(wider, options) if anew else nullcontext(evidence) as each,
+        suppress(TooLittleData),
+    ):
+        known = set(each.study.names)
+        return each.gain(known.intersection(then), known.intersection(now)).change
     return None
 
 

@@ -1,27 +1,27 @@
 """Lints at commit time: from the lock, else from the data, else with what needs neither."""
 
+from featlint import sources
 from featlint.commands.lock import cover
 from featlint.commands.lockfile import NAME
 from featlint.config.schema import Config
 from featlint.core.errors import DataAbsent
+from featlint.core.facts import RECORDED_FROM, TWINS
 from featlint.core.result import Result
-from featlint.core.verdicts import RECORDED_FROM, TWINS
-from featlint.data import source
 from featlint.engine.options import RunOptions
 from featlint.engine.run import judge, lint, validate
-from featlint.evidence.recorded import Recorded
 
 
 def answer(config: Config, options: RunOptions) -> Result:
     validate(config, options)
-    verdicts, gap, same_split = cover(config)
+    facts, gap = cover(config, options)
     threshold = config.settings.rules.get("redundant-pair", {}).get("threshold") or TWINS
-    if verdicts and not gap and float(threshold) < RECORDED_FROM:
+    if facts and not gap and float(threshold) < RECORDED_FROM:
         gap = f"{NAME} holds no twins below {RECORDED_FROM}."
     stale = None
-    if gap or not verdicts:
+    if gap or not facts:
         try:
-            source.files(config)
+            for source in sources.of(config):
+                source.require()
         except DataAbsent as absent:
             stale = f"{gap or f'There is no {NAME} for this config.'} {_cause(absent, config)}"
         else:
@@ -29,9 +29,8 @@ def answer(config: Config, options: RunOptions) -> Result:
             if gap:
                 result.notes.append(f"{gap} The data was read instead. Run `featlint lock`.")
             return result
-    facts = Recorded(config, verdicts, same_split) if verdicts else None
-    result = judge(config, options, facts, stale)
-    if verdicts:
+    result = judge(config, options, locked=facts, stale=stale or ("" if facts else None))
+    if facts:
         result.notes.append(f"Answered from {NAME}. `featlint check` runs every rule on the data.")
     return result
 

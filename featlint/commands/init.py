@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
+from featlint import sources
 from featlint.config.edit import quoted
 from featlint.config.load import from_keys
 from featlint.core import files
 from featlint.core.errors import InputError
+from featlint.core.runner import Runner
 from featlint.data.dataset import Dataset
 from featlint.data.load import load
 from featlint.output.safe import visible
@@ -41,7 +43,8 @@ split: {{method: random, test_size: 0.2, seed: 0}}
 def init(data: Path, target: str, path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path} already exists. Edit it, or name another file with `--output`.")
-    dataset = load(from_keys({"data": data, "target": target}, declared=False))
+    config = from_keys({"data": data, "target": target}, declared=False)
+    dataset = load(config, sources.of(config), Runner())
     if not data.is_absolute() or data.is_relative_to(Path.cwd()):
         data = Path(os.path.relpath(data, path.parent))
     files.write(path, _text(dataset, data.as_posix()).encode())

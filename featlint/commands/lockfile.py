@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from featlint.config.schema import Config
 from featlint.core import files
-from featlint.core.verdicts import Verdicts
+from featlint.core.facts import Facts
 
 NAME = "featlint.lock"
 FORMAT = 1
@@ -18,7 +18,6 @@ DEEPEST = 5  # the lists of verdicts are spread over lines; each of their entrie
 class Data(Struct, kw_only=True, omit_defaults=True):
     path: str  # as the config spells it
     sha256: str
-    sample: str
     files: list[str] = []  # each file's own SHA-256, if there is a test file too
     dvc: str | None = None
 
@@ -28,11 +27,11 @@ class Lock(Struct, kw_only=True, omit_defaults=True):
 
     featlint: str
     data: Data
-    settings: dict[str, str]  # a hash of each key that the verdicts depend on
+    settings: dict[str, str]  # a hash of each key that the facts depend on
     unavailable: list[str] = []  # the columns that were not measured, because declared so
     left_out: list[str] = []  # the other such columns: excluded, or with a role
     choice: str | None = None  # with no `features`: a hash of the keys that chose the list
-    verdicts: Verdicts
+    facts: Facts = field(name="verdicts")
 
 
 class Contents(Struct):

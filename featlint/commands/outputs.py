@@ -5,21 +5,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from featlint import sources
 from featlint.config import paths
 from featlint.config.schema import Config
-from featlint.core.errors import DataAbsent, InputError
+from featlint.core.errors import InputError
 from featlint.core.files import refuse_input
 from featlint.core.result import Result
-from featlint.data import source
+
+
+def inputs(config: Config) -> list[Path]:
+    """Every file that a run reads."""
+    found = paths.inputs(config)
+    for source in sources.files(config):
+        with suppress(InputError):  # the run itself says so, and a frame has no files
+            found += [file.path for file in source.locate()]
+    overrides = templates(config)
+    return [path.absolute() for path in (*found, *(overrides.rglob("*.*") if overrides else ()))]
 
 
 def check_writable(config: Config, path: Path) -> None:
-    inputs = paths.inputs(config)
-    with suppress(DataAbsent):
-        inputs += source.files(config)
-    if overrides := templates(config):
-        inputs += overrides.rglob("*.*")
-    refuse_input(path, inputs)
+    refuse_input(path, inputs(config))
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file.")
     folder = next(parent for parent in path.resolve().parents if parent.exists())

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from featlint.config.roles import matches
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, TooLittleData
 from featlint.core.result import DataSummary
 from featlint.core.text import listed
-from featlint.data.roles import matches, roles
 from featlint.engine.options import RunOptions
-from featlint.engine.run import measure
+from featlint.engine.run import measuring
 
 if TYPE_CHECKING:
-    from featlint.evidence.live import Evidence
-    from featlint.evidence.selection.ablation import Ablation
-    from featlint.evidence.selection.choice import Reason
+    from featlint.evidence import Evidence
+    from featlint.selection.ablation import Ablation
+    from featlint.selection.choice import Reason
 
-METHODS = ("workflow", "boruta", "stability", "mrmr", "lasso")
 LATE = ("leak", "joint-leak", "unavailable")  # the causes that spoil a score
 
 
@@ -48,18 +47,11 @@ class Proposal(Struct, kw_only=True):
     written: list[str] = []  # files
 
 
-@contextmanager
-def measuring(config: Config, options: RunOptions, frame: Any = None) -> Iterator[Evidence]:
-    evidence = measure(config, options, frame)
-    with closing(evidence.runner), evidence.runner.alone():
-        yield evidence
-
-
 def propose(config: Config, options: RunOptions, method: str) -> Proposal:
-    from featlint.evidence.selection import ablation, choose
+    from featlint.commands.select_columns import reasons, safe
+    from featlint.selection.ablation import nested_ablation
 
-    tell = options.progress or (lambda *_: None)
-    proof, notes = None, []
+    tell, proof, notes = options.progress, None, []
     with ExitStack() as stack:
         evidence = usable = stack.enter_context(measuring(config, options))
         if narrower := _without_unavailable(config):
@@ -70,17 +62,19 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
         except TooLittleData as error:
             raise InputError(f"There is too little to select on: {error}.") from None
         selected = [name for name, reason in found.items() if reason.kept]
-        clean = usable.study.named(choose.safe(usable))
+        clean, used = safe(usable), evidence.used
 
         def nested(done: int, folds: int) -> None:
             text = "Choosing again without an outer fold" if done < folds else "Scoring the lists"
             tell(text, 2 + done, 3 + folds)
 
         try:
-            proof = ablation.measure(evidence, method, clean, len(selected), nested)
+            learner = evidence.fits([*clean, *used]).learner
+            proof = nested_ablation(
+                evidence.study, learner, method, clean, used, len(selected), nested
+            )
         except TooLittleData as error:
             notes.append(f"The list is unproven, because with a fold held out, {error}.")
-        used = set(evidence.used)
     return Proposal(
         method=method,
         selected=selected,
@@ -101,23 +95,6 @@ def _without_unavailable(config: Config) -> Config | None:
     if not rest or rest == settings.features:
         return None
     return replace(config, settings=replace(settings, features=rest, model=None))
-
-
-def reasons(evidence: Evidence, method: str) -> dict[str, Reason]:
-    """Why each column but the target and its kin is kept or cut, in the table's order."""
-    from featlint.evidence.selection.choice import Reason
-    from featlint.evidence.selection.choose import UNAVAILABLE, verdicts
-
-    found = verdicts(evidence, method)
-    settings, dataset = evidence.config.settings, evidence.dataset
-    for name in set(dataset.header).difference(found, roles(settings).values()):
-        if name in dataset.summary.unusable:
-            found[name] = Reason(False, "unusable", dataset.summary.unusable[name])
-        elif matches(name, settings.unavailable):
-            found[name] = UNAVAILABLE
-        else:
-            found[name] = Reason(False, "excluded", "It is listed under `exclude`.")
-    return {name: found[name] for name in dataset.header if name in found}
 
 
 def _questions(found: dict[str, Reason]) -> Iterator[str]:
@@ -160,4 +137,4 @@ def _notes(evidence: Evidence, found: dict[str, Reason], proof: Ablation | None)
             "There are no test rows, so the selection saw every row. A later score on any of "
             "them will be too high: declare a `split`, and select again."
         )
-    return notes + (evidence.learner or evidence.study.learner).notes
+    return [*notes, *evidence.model.notes, *evidence.study.learner.notes()]

@@ -3,9 +3,9 @@
 from featlint.commands.select import Proposal, Verdict
 from featlint.core.result import Score
 from featlint.core.text import counted, listed
-from featlint.evidence.selection.ablation import Ablation
-from featlint.evidence.selection.choice import interval
 from featlint.output.safe import visible
+from featlint.selection.ablation import Ablation
+from featlint.selection.choice import interval
 
 MOST = 60  # names that share a reason, and lines for columns that were merely weak
 WIDEST_NAME = 32

@@ -1,8 +1,6 @@
 """The strict gate, and the bundle that a reviewer signs."""
 
-import hashlib
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -18,9 +16,11 @@ from featlint.core.text import listed, score
 from featlint.engine.cache import plain
 from featlint.engine.options import RunOptions
 from featlint.engine.registry import rules
-from featlint.engine.run import judge, measure
-from featlint.evidence.live import Evidence
-from featlint.models.reference import Reference
+from featlint.engine.run import judge, measuring
+from featlint.evidence import Evidence
+from featlint.measurements.fits import as_score
+from featlint.measurements.test_rows import on_test_rows
+from featlint.models.base import Fitted
 from featlint.output import report
 from featlint.output.formats import render
 
@@ -39,7 +39,7 @@ def signoff(config: Config, options: RunOptions, folder: Path) -> Result:
         HTML: report.html(result, templates).encode(),
         JSON: f"{render([result], 'json')}\n".encode(),
     }
-    sums = (f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in bundle.items())
+    sums = (f"{files.sha256([content])}  {name}\n" for name, content in bundle.items())
     for name, content in (bundle | {SUMS: "".join(sums).encode()}).items():
         files.write(folder / name, content)
     return result
@@ -54,17 +54,10 @@ def assess(config: Config, options: RunOptions) -> Result:
         for name, own in settings.rules.items()
     }
     config = replace(config, settings=replace(settings, rules=every_rule, baseline=None))
-    evidence, doubts = measure(config, options), list[str]()
-    with closing(evidence.runner):
-        locked, gap, _ = cover(config, evidence.fingerprint())
-        result = judge(config, options, evidence, gap or ("" if locked else None))
-        if result.scores:
-            try:
-                result.scores.test = evidence.test_score()
-                doubts += _saw_the_test_rows(evidence, result.scores.test)
-            except TooLittleData as error:
-                why = error if len(evidence.dataset.test) else "the split holds out no rows"
-                result.notes.append(f"There is no test score: {why}.")
+    with measuring(config, options) as evidence:
+        locked, gap = cover(config, options, evidence.fingerprint)
+        result = judge(config, options, evidence, stale=gap or ("" if locked else None))
+        doubts = list(_test_rows(result, evidence))
     result.notes += _departures(settings)
     unrun = [each for each in result.skipped if each.status != "not-applicable"]
     result.blockers = [
@@ -77,23 +70,38 @@ def assess(config: Config, options: RunOptions) -> Result:
     return plain(result)
 
 
-def _saw_the_test_rows(evidence: Evidence, fitted: Score) -> Iterator[str]:
-    """Nothing records which rows a model was fitted on, but a refit that falls far short tells."""
-    learner = evidence.learner
-    if learner and learner.trained and not isinstance(learner, Reference):
-        refit = evidence.test_score(refit=True)
-        if fitted.low > refit.high:
+def _test_rows(result: Result, evidence: Evidence) -> Iterator[str]:
+    """Fills in the test score, and yields what makes it doubtful."""
+    if not result.scores or not len(evidence.dataset.test):
+        result.notes += ["There is no test score: the split holds out no rows."] * bool(
+            result.scores
+        )
+        return
+    study, fits, trained = evidence.study, evidence.fits(), evidence.model.trained
+
+    def scored(model: Fitted | None) -> Score:
+        value = on_test_rows(study, fits, study.varied(evidence.used), model)
+        return as_score(
+            value, study.metric, len(evidence.used), "fitted model" if model else fits.name
+        )
+
+    try:
+        result.scores.test = test = scored(trained)
+        # Nothing records which rows a model was fitted on, but a refit that falls far short tells.
+        if trained and evidence.model.refit and test.low > (refit := scored(None)).high:
             yield (
-                f"On the test rows the fitted model scores {score(fitted.mean)}, and a refit on "
+                f"On the test rows the fitted model scores {score(test.mean)}, and a refit on "
                 f"the training rows {score(refit.mean)}. It seems to have been fitted on test rows."
             )
+    except TooLittleData as error:
+        yield f"There is no test score: {error}."
 
 
 def _blockers(result: Result, settings: Settings) -> Iterator[str]:
     for finding in result.findings:
         about = f" on {listed(finding.features)}" if finding.features else ""
-        if finding.rule == "dominant-feature":
-            yield f"The `dominant-feature` question{about} has no answer. A waiver gives one."
+        if finding.question:
+            yield f"The `{finding.rule}` question{about} has no answer. A waiver gives one."
         elif finding.severity == "error":
             yield f"The `{finding.rule}` error{about} is open."
     for waiver in settings.waivers:

@@ -1,5 +1,6 @@
 """Checks that need more than one key."""
 
+import codecs
 from collections.abc import Iterator
 
 from featlint.config.document import Key
@@ -10,7 +11,7 @@ Problems = Iterator[tuple[Key, str]]
 
 
 def check(config: Config) -> None:
-    for find in (_roles, _split, _selection, _model):
+    for find in (_roles, _read, _split, _selection, _model):
         for key, message in find(config.settings):
             raise InputError(message, config.where(*key))
 
@@ -24,6 +25,22 @@ def _roles(settings: Settings) -> Problems:
         yield ("features", target), f"`{target}` is the target. Remove it from the features."
     if settings.positive is not None and settings.task in ("regression", "multiclass"):
         yield ("positive",), f"`positive` is for a binary task, but `task` is `{settings.task}`."
+
+
+def _read(settings: Settings) -> Problems:
+    read = settings.read
+    if read.decimal not in (None, ".", ","):
+        yield ("read", "decimal"), "`read.decimal` must be `.` or `,`."
+    if read.thousands not in {None, ".", ",", " ", "'", "’"} - {read.decimal or ""}:
+        message = "`read.thousands` must be `.`, `,`, `'` or a space, and not the decimal mark."
+        yield ("read", "thousands"), message
+    try:
+        codecs.lookup(read.encoding or "utf-8")
+    except LookupError:
+        yield (
+            ("read", "encoding"),
+            f"`read.encoding` is `{read.encoding}`, which is not an encoding.",
+        )
 
 
 def _split(settings: Settings) -> Problems:

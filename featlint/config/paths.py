@@ -36,7 +36,7 @@ def shown(config: Config, text: str) -> str:
 def inputs(config: Config) -> list[Path]:
     """The config and the files that it names, less any whose variable is not set.
 
-    A data folder or glob is listed as written; `featlint.data.source.files` opens it up.
+    A data folder or glob is listed as written; `featlint.sources` opens it up.
     """
     settings = config.settings
     named = [

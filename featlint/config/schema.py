@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from featlint.core.findings import Location
-from featlint.core.result import Task
+from featlint.core.result import TaskKind
 
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Count = Annotated[int, Meta(ge=1)]
@@ -105,7 +105,7 @@ class Settings(Section, kw_only=True):
 
     data: Annotated[str, doc("The table, relative to this file; ${VAR} works.")] = ""
     target: Annotated[str, doc("The column to predict.")]
-    task: Annotated[Task | None, doc("Inferred from the target if left out.")] = None
+    task: Annotated[TaskKind | None, doc("Inferred from the target if left out.")] = None
     positive: Annotated[str | None, doc("The positive class of a binary target.")] = None
     metric: Annotated[str | None, doc("The name of a scikit-learn scorer.")] = None
     time: Annotated[str | None, doc("The column that orders rows in time.")] = None

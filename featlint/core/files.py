@@ -1,11 +1,24 @@
-"""Writing files so that nothing is lost."""
+"""Hashing files, and writing them so that nothing is lost."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from featlint.core.errors import InputError
+
+
+def blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(2**20), b"")
+
+
+def sha256(content: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for block in content:
+        digest.update(block)
+    return digest.hexdigest()
 
 
 def refuse_input(path: Path, inputs: Iterable[Path]) -> None:

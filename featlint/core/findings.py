@@ -42,6 +42,7 @@ class Finding(Struct, kw_only=True):
     message: str
     cost: str = ""
     advice: str
+    question: str = ""  # set if only a person can settle it; a finding with none is a defect
     remove: list[str] = []  # the advice as edits to the feature list
     restore: list[str] = []
     subject: str = ""  # tells apart a rule's findings that name no feature, such as by file

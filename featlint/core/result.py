@@ -8,7 +8,7 @@ from featlint.core.charts import Chart
 from featlint.core.findings import Estimate, Finding, Severity
 
 Verdict = Literal["pass", "fail", "incomplete"]
-Task = Literal["binary", "multiclass", "regression"]
+TaskKind = Literal["binary", "multiclass", "regression"]
 Kind = Literal["number", "date", "category"]
 # not-applicable: nothing to judge. not-run: switched off, or this run lacks the evidence.
 # not-assessed (too little data) and crashed make the verdict `incomplete`.
@@ -81,7 +81,7 @@ class Scores(Struct, kw_only=True):
 class DataSummary(Struct, kw_only=True):
     source: str
     target: str
-    task: Task
+    task: TaskKind
     positive: str | None = None
     rows: int  # with a target, before sampling
     train_rows: int

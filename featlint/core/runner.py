@@ -1,11 +1,11 @@
 """Where independent pieces of work run."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, suppress
-from threading import Lock, Thread
-from typing import Generic, TypeVar
+from contextlib import contextmanager
+from itertools import islice
+from typing import Self, TypeVar
 
 from featlint.core.store import Store
 
@@ -32,6 +32,11 @@ class Runner:
         with ThreadPoolExecutor(min(self.jobs, at_once or self.jobs)) as pool:
             return list(pool.map(work, items))
 
+    def stream(self, work: Callable[[Item], Answer], items: Iterator[Item]) -> Iterator[Answer]:
+        """Like `each`, but it takes no more items at a time than there are cores."""
+        while window := list(islice(items, self.jobs)):
+            yield from self.each(work, window)
+
     def spread(
         self,
         work: Callable[[Shared, Item], Answer],
@@ -42,32 +47,10 @@ class Runner:
         """Like `each`, but a cluster may take it, so all that goes in or out must pickle."""
         return self.each(lambda item: work(shared, item), items, at_once)
 
-    def alone(self) -> AbstractContextManager[object]:
-        """Keeps BLAS from starting threads of its own. Sums also keep one order."""
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        """Keeps BLAS from starting threads of its own, so that sums also keep one order."""
         from threadpoolctl import threadpool_limits
 
-        return threadpool_limits(1, "blas")
-
-    def close(self) -> None:
-        """Let go of whatever other machines hold for this run."""
-
-
-class Later(Generic[Answer]):
-    """An answer that is worked out once: when it is first called for, or ahead of that."""
-
-    def __init__(self, work: Callable[[], Answer]) -> None:
-        self._work, self._lock = work, Lock()
-        self._answer: list[Answer] = []
-
-    def __call__(self) -> Answer:
-        with self._lock:
-            if not self._answer:
-                self._answer.append(self._work())
-        return self._answer[0]
-
-    def start(self) -> None:
-        def quietly() -> None:
-            with suppress(Exception):  # the caller tries again, and meets the error then
-                self()
-
-        Thread(target=quietly, daemon=True).start()
+        with threadpool_limits(1, "blas"):
+            yield self

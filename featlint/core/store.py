@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from featlint.core import git
 from featlint.core.errors import InputError
 from featlint.core.files import write
 
@@ -76,17 +76,6 @@ def folder() -> Path | None:
     """Outside the project by default, since an entry in a pull request could forge a pass."""
     if chosen := os.environ.get("FEATLINT_CACHE_DIR"):
         path = Path(chosen).absolute() / "entries"
-        return None if _tracked(path) else path
+        return None if git.tracked(path) else path
     base = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
     return base / "featlint" / "entries" if base.is_absolute() else None
-
-
-def _tracked(path: Path) -> bool:
-    # A hook is told where the repository is, in terms that do not hold from another folder.
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    # In a CI container the checkout often has another owner, and git would then say nothing.
-    command = ["git", "-c", "safe.directory=*", "-c", "core.fsmonitor=false", "ls-files"]
-    try:
-        return bool(subprocess.run(command, cwd=path, env=variables, capture_output=True).stdout)
-    except OSError:
-        return False

@@ -1,17 +1,18 @@
-"""A table as the measurements see it: one numeric matrix, split and sampled."""
+"""A table, split and sampled: a numeric matrix for measuring, beside the rows as stored."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from featlint.core.result import DataSummary, Kind, Task
-
-Array = NDArray[Any]
+from featlint.core.result import DataSummary, Kind
+from featlint.core.runner import Runner
+from featlint.data.task import Task
+from featlint.stats import Array
 
 
 @dataclass(frozen=True)
@@ -22,38 +23,36 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Target:
-    name: str
-    task: Task
-    # By code. Binary: negative, positive. Multiclass: in order of first appearance in training.
-    classes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
 class Rows:
-    """Rows in file order. In `x`, a gap is NaN, a date is days since 1970, a category its code."""
+    """In `x`, a missing value is NaN, a date is days since 1970, and a category is its code."""
 
     x: Array  # float64, rows by columns, column-major
     y: Array  # class codes (int64) or values (float64)
     weight: Array | None = None  # the user's weights, times those that undo sampling
     group: Array | None = None  # int64 codes
     time: Array | None = None  # float64
+    stored: pd.DataFrame | None = None  # the same columns for the user's model, if there is one
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, index: Array) -> Rows:
-        def part(values: Array | None) -> Array | None:
-            return None if values is None else values[index]
+        roles = (
+            None if each is None else each[index] for each in (self.weight, self.group, self.time)
+        )
+        weight, group, time = roles
+        stored = None if self.stored is None else self.stored.iloc[index]
+        return Rows(np.take(self.x.T, index, axis=1).T, self.y[index], weight, group, time, stored)
 
-        x = np.take(self.x.T, index, axis=1).T
-        return Rows(x, self.y[index], part(self.weight), part(self.group), part(self.time))
+    def shares(self, index: Array | slice = slice(None)) -> Array:
+        """These rows' weights, scaled to sum to one."""
+        weight = (np.ones(len(self)) if self.weight is None else self.weight)[index]
+        return weight / weight.sum() if weight.any() else np.full(len(weight), 1 / len(weight))
 
 
-# Reads one slice of the whole table as (training rows, test rows). It pickles, and is small
-# unless the table came from memory.
-Partition = Callable[[], tuple[Rows, Rows]]
-MOST_BLOCKS_AT_ONCE = 4  # bounds memory on a machine with many cores
+class FullTable(Protocol):
+    def map(self, work: Callable[[Rows, Rows], Any], runner: Runner) -> list[Any]:
+        """Apply `work`, which must pickle, to the training and test rows of each batch."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +60,12 @@ class Dataset:
     # Usable candidates, and any other column that `features` lists. They are ordered by their
     # training values, so that no result depends on the file's order or on names.
     columns: Sequence[Column]
-    target: Target
-    train: Rows  # all of the training rows, or a seeded sample
+    task: Task
+    train: Rows  # in file order: all of the training rows, or a seeded sample
     test: Rows
-    partitions: Sequence[Partition]  # together they hold every row, for exact counts
     summary: DataSummary
     header: Sequence[str]  # every column name, in file order
-    groups: Sequence[str] = ()  # the labels of `Rows.group`
+    full: FullTable | None = None  # if the rows above are a sample
+    sampling_weights: Array | None = None  # by class: undoes the favour shown to rare ones
+    groups: Any = ()  # an Arrow array of the labels of `Rows.group`
     time_is_date: bool = False

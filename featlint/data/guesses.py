@@ -5,7 +5,7 @@ from featlint.core.text import listed
 
 class Guesses:
     def __init__(self) -> None:
-        self.gap_words: set[str] = set()
+        self.missing_words: set[str] = set()
         self._columns: dict[str, list[str]] = {}
 
     def say(self, *sentences: str) -> None:
@@ -20,7 +20,7 @@ class Guesses:
             text.format(listed(sorted({*columns}))) if columns else text
             for text, columns in self._columns.items()
         ]
-        if self.gap_words:
-            words = listed(sorted(self.gap_words))
+        if self.missing_words:
+            words = listed(sorted(self.missing_words))
             said.append(f"Read {words} as missing; `read.missing` overrides this.")
         return said

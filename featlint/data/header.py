@@ -1,30 +1,33 @@
 """Which of a table's columns there are to measure."""
 
+import re
 from collections.abc import Sequence
 
+from featlint.config.roles import candidates, check_names, is_glob, matches, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.text import listed
 from featlint.data.guesses import Guesses
-from featlint.data.readers import unnamed
-from featlint.data.readers.table import Table
-from featlint.data.roles import candidates, check_names, is_glob, matches, roles
 from featlint.data.values.cells import storage
+from featlint.sources.table import Table
 
 
 def read_header(first: Table, config: Config, guesses: Guesses) -> list[str]:
     """The table's names, less a saved index that the config does not name."""
     settings = config.settings
-    if not first.types:
+    if not first.schema:
         raise InputError(f"`{first.shown}` is empty.", config.where("data"))
-    check_names(list(first.types), config)
+    check_names(list(first.schema), config)
     for pattern in (*settings.exclude, *settings.unavailable):
-        if is_glob(pattern) and not any(matches(name, [pattern]) for name in first.types):
+        if is_glob(pattern) and not any(matches(name, [pattern]) for name in first.schema):
             guesses.say(f"The pattern `{pattern}` matches no column.")
-    left_out = set(unnamed(first)) - {*roles(settings).values(), *(settings.features or ())}
+    # A table's writer adds these: a saved index, or what follows a last separator.
+    index = (first.pandas or {}).get("index_columns", ())
+    added = {n for n in first.schema if n in index or re.fullmatch(r"Unnamed: \d+(\.\d+)?", n)}
+    left_out = added - {*roles(settings).values(), *(settings.features or ())}
     for name in left_out:
         guesses.about(name, "Left out {}, as an index or a column with no name.")
-    return [name for name in first.types if name not in left_out]
+    return [name for name in first.schema if name not in left_out]
 
 
 def usable_columns(
@@ -35,11 +38,11 @@ def usable_columns(
     wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ())])
     needed, unusable = dict.fromkeys([*roles(settings).values(), *wanted]), {}
     for table in tables:
-        if absent := [name for name in needed if name not in table.types]:
+        if absent := [name for name in needed if name not in table.schema]:
             message = f"`{table.shown}` lacks {listed(absent)}, which `{tables[0].shown}` has."
             raise InputError(message, config.where("data"))
         for name in needed:
-            if storage(table.types[name]) == "other":
+            if storage(table.schema[name]) == "other":
                 unusable[name] = "It holds lists, records or bytes, not numbers, dates or text."
     for role, name in roles(settings).items():
         if name in unusable:

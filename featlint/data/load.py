@@ -1,111 +1,107 @@
-"""From a config to a Dataset: open, scan, split, sample, and code."""
+"""From sources to a Dataset: scan, split, sample, and code."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from featlint.config.roles import candidates, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.result import DataSummary
 from featlint.core.runner import Runner
-from featlint.data import matrix, sample, source, split
-from featlint.data.dataset import Column, Dataset, Partition, Rows
+from featlint.data import matrix, sample, split
+from featlint.data.dataset import Dataset, Rows
 from featlint.data.guesses import Guesses
 from featlint.data.header import read_header, usable_columns
-from featlint.data.outline import Outline, outline, role_cells
-from featlint.data.partition import Slice, Whole
-from featlint.data.readers import frames, read_file
-from featlint.data.readers.table import Table
-from featlint.data.roles import candidates, roles
-from featlint.data.sample import Sample
-from featlint.data.scan import fetch, scan
-from featlint.data.values.cells import Coder
+from featlint.data.outline import outline, role_cells
+from featlint.data.scan import Scanned, scan
+from featlint.data.stored import as_stored, with_numbers
+from featlint.data.target import with_labels
 from featlint.data.values.decide import Decider
-from featlint.data.values.survey import check_marks
+from featlint.sources import Source
 
 
-def load(config: Config, frame: Any = None, *, runner: Runner | None = None) -> Dataset:
-    """Read `frame`, or else the config's files."""
-    settings, runner, guesses = config.settings, runner or Runner(), Guesses()
-    check_marks(config)
-    data, held_out = _open(config, frame)
+def load(
+    config: Config, sources: Sequence[Source], runner: Runner, stored: bool = False
+) -> Dataset:
+    """With `stored`, the rows are also kept as they are stored, for the user's model."""
+    settings, guesses = config.settings, Guesses()
+    data, *rest = (source.tables() for source in sources)
+    held_out = rest[0] if rest else []
     tables = [*data, *held_out]
     header = read_header(data[0], config, guesses)
     names, unusable = usable_columns(tables, header, config)
 
     found = scan(tables, names, settings, runner)
-    if not found.table_ends[len(data) - 1]:
+    data_rows = sum(map(sum, found.sizes[: sum(len(table.parts) for table in data)]))
+    if not data_rows:
         raise InputError(f"`{data[0].shown}` has a header but no rows.", config.where("data"))
     guesses.say(*(sentence for table in tables for sentence in table.sentences()))
     decider = Decider(found.surveys, config, data[0].separator, guesses)
-    from_test_file = np.zeros(found.starts[-1], bool)
-    from_test_file[found.table_ends[len(data) - 1] :] = True
     cells = {
         role: role_cells(role, found.roles[name], decider, guesses)
         for role, name in roles(settings).items()
     }
     found.roles.clear()
-    every, target, groups = outline(cells, from_test_file, config, guesses)
+    every, task, groups = outline(cells, data_rows, config, guesses)
     del cells
 
-    totals = [int(np.count_nonzero(every.side == side)) for side in (split.TRAIN, split.TEST)]
-    samples = _samples(every, len(names), settings.split.seed, target.task != "regression")
-    sizes = [len(each.rows) for each in samples]
-    coders = {name: decider.coder(name) for name in names}
-    blocks = fetch(found, coders, [each.rows for each in samples], sizes != totals, runner)
-    coders, *matrices = matrix.build(blocks, coders, sizes, guesses)
-    columns = [_column(name, coder) for name, coder in coders.items()]
-    train, test = (_rows(every, each, x) for each, x in zip(samples, matrices, strict=True))
+    sides = [np.flatnonzero(every.side == side) for side in (split.TRAIN, split.TEST)]
+    totals, seed = list(map(len, sides)), settings.split.seed
+    samples = sample.of_sides(
+        sides, len(names), seed, every.y if task.classes else None, every.group
+    )
+    del sides
+    for drawn in samples:
+        every.sampled[drawn.rows] = True
+    is_sample = [len(drawn.rows) for drawn in samples] != totals
 
-    partitions: list[Partition] = [Whole(train, test)]
-    if sizes != totals:
-        spans = zip(found.pieces, found.starts, found.starts[1:], strict=False)
-        partitions = [Slice(piece, every[start:end], coders) for piece, start, end in spans]
+    edges = pairwise(accumulate((size for part in found.sizes for size in part), initial=0))
+    outlines = [[every[slice(*next(edges))] for _ in part] for part in found.sizes]
+    parts = list(zip((part for table in tables for part in table.parts), outlines, strict=True))
+    scanned = Scanned(parts, {name: decider.coder(name) for name in names})
+    # A small table is not worth sending to a cluster.
+    batches = scanned.fetch(settings.target, runner if is_sample else Runner(runner.jobs))
+    coders, columns, matrices = matrix.build(batches, scanned.coders, guesses)
+
+    def rows(side: int) -> Rows:
+        drawn, table = samples[side], held_out[0] if side and held_out else data[0]
+        taken = drawn.weighted(every[drawn.rows].rows(matrices[side]))
+        if not stored:
+            return taken
+        own = [batch.sides[side] for batch in batches if len(batch.sides[side])]
+        frame = as_stored(table, own or [batches[0].sides[side]], drawn.rows)
+        if table.pandas is None:
+            numbers = zip(columns, taken.x.T, strict=True)
+            frame = with_numbers(frame, {c: x for c, x in numbers if c.kind == "number"})
+        return replace(taken, stored=frame)
+
+    train, test = rows(0), rows(1)
     summary = DataSummary(
-        source=settings.data if frame is None else frames.SHOWN,
-        target=target.name,
-        task=target.task,
-        positive=target.classes[1] if target.task == "binary" else None,
+        source=sources[0].shown,
+        target=task.target,
+        task=task.kind,
+        positive=task.classes[1] if task.kind == "binary" else None,
         rows=sum(totals),
         train_rows=totals[0],
         test_rows=totals[1],
         candidates=len(candidates(names, settings)),
         split=split.describe(config),
-        sampling=sample.describe(samples, totals, settings.split.seed),
+        sampling=sample.describe(samples, totals, seed),
         guesses=guesses.sentences(),
         unusable=unusable,
     )
-    dated = settings.time is not None and decider.coder(settings.time).kind == "date"
-    return Dataset(columns, target, train, test, partitions, summary, header, groups, dated)
-
-
-def _open(config: Config, frame: Any) -> tuple[list[Table], list[Table]]:
-    """The data's tables, and those of a separate test file."""
-    settings = config.settings
-    if frame is None:
-        data = [read_file(file, settings) for file in source.data_files(config)]
-    else:
-        data = [frames.read(frame, settings)]
-    return data, [read_file(file, settings) for file in source.held_out_files(config)]
-
-
-def _samples(every: Outline, columns: int, seed: int, classified: bool) -> list[Sample]:
-    """The test sample ignores the target, so that nothing but a score can depend on it."""
-    train, test = (np.flatnonzero(every.side == side) for side in (split.TRAIN, split.TEST))
-    classes = every.y if classified else None
-    return [
-        sample.draw(train, sample.limit(sample.TRAIN_ROWS, columns), seed, classes, every.group),
-        sample.draw(test, sample.limit(sample.TEST_ROWS, columns), seed, None, every.group),
-    ]
-
-
-def _rows(every: Outline, drawn: Sample, x: np.ndarray) -> Rows:
-    rows = every[drawn.rows].rows(x)
-    if drawn.weight is None:
-        return rows
-    return replace(rows, weight=drawn.weight * (1 if rows.weight is None else rows.weight))
-
-
-def _column(name: str, coder: Coder) -> Column:
-    return Column(name, coder.kind, () if coder.levels is None else tuple(coder.levels.to_pylist()))
+    return Dataset(
+        columns,
+        with_labels(task, train),
+        train,
+        test,
+        summary,
+        header,
+        full=Scanned(parts, coders) if is_sample else None,
+        sampling_weights=samples[0].weights,
+        groups=groups,
+        time_is_date=settings.time is not None and decider.coder(settings.time).kind == "date",
+    )

@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
+from featlint.config.roles import roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.text import counted
 from featlint.data import split
-from featlint.data.arrays import Labels, from_texts
-from featlint.data.dataset import Array, Rows, Target
+from featlint.data.dataset import Rows
 from featlint.data.guesses import Guesses
-from featlint.data.roles import roles
 from featlint.data.split import TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
+from featlint.data.task import Regression, Task
+from featlint.data.values.arrays import from_texts
 from featlint.data.values.cells import Coder, joined
 from featlint.data.values.decide import Decider
 from featlint.data.values.levels import with_levels
+from featlint.stats import Array
 
 
 @dataclass(frozen=True)
 class Outline:
     side: Array
+    sampled: Array
     y: Array
     weight: Array | None
     group: Array | None
@@ -34,7 +37,7 @@ class Outline:
     def __getitem__(self, index: slice | Array) -> Outline:
         fields = (self.weight, self.group, self.time)
         optional = (None if values is None else values[index] for values in fields)
-        return Outline(self.side[index], self.y[index], *optional)
+        return Outline(self.side[index], self.sampled[index], self.y[index], *optional)
 
     def rows(self, x: Array) -> Rows:
         y = self.y if self.y.dtype == np.float64 else self.y.astype(np.int64)
@@ -57,29 +60,30 @@ def role_cells(role: str, arrays: list[pa.Array], decider: Decider, guesses: Gue
 
 
 def outline(
-    cells: Mapping[str, Cells], from_test_file: Array, config: Config, guesses: Guesses
-) -> tuple[Outline, Target, Sequence[str]]:
-    """From each role's cells: the outline of every row, the target, and the groups' labels."""
+    cells: Mapping[str, Cells], data_rows: int, config: Config, guesses: Guesses
+) -> tuple[Outline, Task, pa.Array]:
+    """Every row's outline, the task, and the groups' labels. Test files follow `data_rows`."""
     settings = config.settings
     known = _known(cells, config, guesses)
     kept = slice(None) if known.all() else known
     labelled = cells["target"]
-    task = infer_task(labelled.values[kept], labelled.levels, config, guesses)
+    kind = infer_task(labelled.values[kept], labelled.levels, config, guesses)
 
     side = np.zeros(len(known), np.int8)
-    side[kept] = split.sides(config, cells, kept, from_test_file, guesses)
+    side[kept] = split.sides(config, cells, kept, data_rows, guesses)
     train = side == TRAIN
     if not train.any():
         raise InputError("The split leaves no training rows.", config.where("split"))
 
-    target, y = Target(settings.target, task), labelled.values
-    if task != "regression":
+    task: Task = Regression(settings.target)
+    y = labelled.values
+    if kind != "regression":
         y = y if known.all() else np.where(known, y, np.nan)
-        target, y = code_classes(y, train, labelled.levels, task, config, guesses)
+        task, y = code_classes(y, train, labelled.levels, kind, config, guesses)
     weight = _weights(cells["weight"], side, config) if settings.weight else None
     group, groups = _groups(cells["group"]) if settings.group else (None, ())
     time = cells["time"].values if settings.time else None
-    return Outline(side, y, weight, group, time), target, groups
+    return Outline(side, np.zeros(len(y), bool), y, weight, group, time), task, groups
 
 
 def _known(cells: Mapping[str, Cells], config: Config, guesses: Guesses) -> Array:
@@ -95,12 +99,12 @@ def _known(cells: Mapping[str, Cells], config: Config, guesses: Guesses) -> Arra
     by_time = settings.time if settings.split.method == "time" else None
     for key, name in (("target", settings.target), ("time", by_time)):
         if name is not None:
-            gaps = known & np.isnan(cells[key].values)
-            known &= ~gaps
+            missing = known & np.isnan(cells[key].values)
+            known &= ~missing
             if not known.any():
                 raise InputError(f"The {key} `{name}` has no values.", config.where(key))
-            if gaps.any():
-                guesses.say(f"Left out {counted(int(gaps.sum()), 'row')} with no `{name}`.")
+            if missing.any():
+                guesses.say(f"Left out {counted(int(missing.sum()), 'row')} with no `{name}`.")
     return known
 
 
@@ -118,11 +122,11 @@ def _weights(cells: Cells, side: Array, config: Config) -> Array:
     return values
 
 
-def _groups(cells: Cells) -> tuple[Array, Sequence[str]]:
+def _groups(cells: Cells) -> tuple[Array, pa.Array]:
     """Rows with no group have nothing in common, so each gets a code of its own."""
     assert cells.levels is not None
     alone = np.isnan(cells.values)
     codes = np.nan_to_num(cells.values).astype(np.int32)
     codes[alone] = len(cells.levels) + np.arange(alone.sum())
     blanks = pa.repeat(from_texts([""])[0], int(alone.sum()))
-    return codes, Labels(pa.concat_arrays([cells.levels, blanks]))
+    return codes, pa.concat_arrays([cells.levels, blanks])

@@ -1,10 +1,11 @@
 """Picks the rows that models see when there are too many."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from featlint.data.dataset import Array
+from featlint.data.dataset import Rows
+from featlint.stats import Array
 
 TRAIN_ROWS, TEST_ROWS = 50_000, 20_000
 CELLS, LEAST_ROWS = 25_000_000, 2_000
@@ -15,12 +16,26 @@ RARE_SHARE = 0.1  # rare classes may together fill up this much of a sample
 @dataclass(frozen=True)
 class Sample:
     rows: Array  # ascending
-    weight: Array | None = None  # undoes the favour shown to rare classes
+    weights: Array | None = None  # by class: undoes the favour shown to rare ones
     whole_groups: bool = False
 
+    def weighted(self, rows: Rows) -> Rows:
+        if self.weights is None:
+            return rows
+        return replace(
+            rows, weight=self.weights[rows.y] * (1 if rows.weight is None else rows.weight)
+        )
 
-def limit(most: int, columns: int) -> int:
-    return min(most, max(CELLS // max(columns, 1), LEAST_ROWS))
+
+def of_sides(
+    sides: list[Array], columns: int, seed: int, classes: Array | None, group: Array | None
+) -> list[Sample]:
+    """The test sample ignores the target, so that nothing but a score can depend on it."""
+    (train, test), most = sides, max(CELLS // max(columns, 1), LEAST_ROWS)
+    return [
+        draw(train, min(TRAIN_ROWS, most), seed, classes, group),
+        draw(test, min(TEST_ROWS, most), seed, None, group),
+    ]
 
 
 def draw(rows: Array, most: int, seed: int, classes: Array | None, group: Array | None) -> Sample:
@@ -50,8 +65,8 @@ def draw(rows: Array, most: int, seed: int, classes: Array | None, group: Array 
         return Sample(rows[chosen], whole_groups=whole)
     y = y[chosen]
     taken = np.bincount(y, minlength=len(counts))
-    weight = np.where(rare, counts / np.maximum(taken, 1), size / len(picks))[y]
-    return Sample(rows[chosen], weight / weight.mean(), whole)
+    weights = np.where(rare, counts / np.maximum(taken, 1), size / len(picks))
+    return Sample(rows[chosen], weights / weights[y].mean(), whole)
 
 
 def _whole_groups(group: Array, room: int, random: np.random.Generator) -> Array | None:
@@ -75,5 +90,5 @@ def describe(samples: list[Sample], totals: list[int], seed: int) -> str | None:
     if not parts:
         return None
     groups = ", drawn by group" if samples[0].whole_groups else ""
-    rare = ", with rare classes favoured and then weighted back" * (samples[0].weight is not None)
+    rare = ", with rare classes favoured and then weighted back" * (samples[0].weights is not None)
     return f"Models saw a random {' and '.join(parts)} (seed {seed}){groups}{rare}."

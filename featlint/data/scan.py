@@ -1,100 +1,119 @@
-"""The two passes over the data: one to learn about every row, one to fetch the sample."""
+"""The passes over every row: one to learn the types, one to fetch the sample, one to count."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from operator import add
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from featlint.config.roles import roles
 from featlint.config.schema import Settings
 from featlint.core.runner import Runner
-from featlint.data.arrays import from_numpy, whole
-from featlint.data.dataset import MOST_BLOCKS_AT_ONCE, Array
-from featlint.data.readers.table import Block, Piece, Table
-from featlint.data.roles import roles
+from featlint.data.dataset import Rows
+from featlint.data.outline import Outline
+from featlint.data.split import TEST, TRAIN
 from featlint.data.values.cells import Coder, has_text, storage, used_labels
 from featlint.data.values.levels import MOST_LEVELS
 from featlint.data.values.survey import Survey, of_storage, survey
+from featlint.sources.table import Part, Table
+
+MOST_BATCHES_AT_ONCE = 4  # bounds memory on a machine with many cores
 
 
-@dataclass
+@dataclass(frozen=True)
 class Scan:
     surveys: dict[str, Survey]
-    roles: dict[str, list[pa.Array]]  # the whole of each role column, block by block
-    pieces: list[Piece] = field(default_factory=list)
-    starts: list[int] = field(default_factory=lambda: [0])  # of the pieces, and then the end
-    table_ends: list[int] = field(default_factory=list)
+    roles: dict[str, list[pa.Array]]  # the whole of each role column, batch by batch
+    sizes: list[list[int]]  # of each batch of each part
 
 
 def scan(tables: Sequence[Table], names: Sequence[str], settings: Settings, runner: Runner) -> Scan:
     """Read the role columns, and any column whose type its storage does not settle."""
-    found = Scan({}, {name: [] for name in roles(settings).values()})
-    unsure = []
-    for name in dict.fromkeys([*found.roles, *names]):
-        stored = {storage(table.types[name]) for table in tables} - {"empty"} or {"empty"}
+    named, surveys, unsure = list(dict.fromkeys(roles(settings).values())), {}, []
+    for name in dict.fromkeys([*named, *names]):
+        stored = {storage(table.schema[name]) for table in tables} - {"empty"} or {"empty"}
         if len(stored) > 1 or "text" in stored or name in settings.read.dates:
             unsure.append(name)
         else:
-            found.surveys[name] = of_storage(stored.pop())
-    columns = list(dict.fromkeys([*found.roles, *unsure]))
+            surveys[name] = of_storage(stored.pop())
+    parts = [part for table in tables for part in table.parts]
+    columns, inner = list(dict.fromkeys([*named, *unsure])), _within_a_part(runner, len(parts))
 
-    def look(block: Block) -> tuple[dict[str, Survey], dict[str, pa.Array]]:
-        rows = block()
+    def look(rows: pa.Table) -> tuple[dict[str, Survey], pa.Table]:
         # Totals and footnotes have no target, and must not decide a column's type.
         labelled = rows.select(unsure)
         if unsure and not (known := has_text(rows[settings.target])).all():
-            labelled = labelled.take(from_numpy(np.flatnonzero(known)))
-        surveys = {name: survey(labelled[name], name, settings) for name in unsure}
-        return surveys, {name: whole(rows[name]) for name in found.roles}
+            labelled = labelled.filter(known)
+        return {name: survey(labelled[name], name, settings) for name in unsure}, rows.select(named)
 
-    for table in tables:
-        for stream in table.streams:
-            count = 0
-            for blocks in _windows(stream(columns), min(runner.jobs, MOST_BLOCKS_AT_ONCE)):
-                for surveys, cells in runner.each(look, blocks):
-                    for name, more in surveys.items():
-                        earlier = found.surveys.get(name)
-                        found.surveys[name] = earlier + more if earlier else more
-                    for name, array in cells.items():
-                        found.roles[name].append(array)
-                    found.starts.append(found.starts[-1] + len(cells[settings.target]))
-                count += len(blocks)
-            found.pieces += [Piece(stream, at, count) for at in range(count)]
-        found.table_ends.append(found.starts[-1])
-    return found
+    def read(part: Part) -> list[tuple[dict[str, Survey], pa.Table]]:
+        return list(inner.stream(lambda batch: look(batch()), part.batches(columns)))
+
+    by_part = runner.each(read, parts, MOST_BATCHES_AT_ONCE)
+    batches = [batch for part in by_part for batch in part]
+    if batches:
+        surveys |= {name: reduce(add, (found[name] for found, _ in batches)) for name in unsure}
+    cells = {name: [rows[name].combine_chunks() for _, rows in batches] for name in named}
+    return Scan(surveys, cells, [[len(rows) for _, rows in part] for part in by_part])
 
 
-def _windows(blocks: Iterator[Block], size: int) -> Iterator[list[Block]]:
-    while window := list(islice(blocks, size)):
-        yield window
+@dataclass(frozen=True)
+class Scanned:
+    """A `FullTable`: each part, with the outline of each of its batches."""
+
+    parts: list[tuple[Part, list[Outline]]]
+    coders: Mapping[str, Coder]
+
+    def map(self, work: Callable[[Rows, Rows], Any], runner: Runner) -> list[Any]:
+        return self._map(partial(_coded, work, self.coders), list(self.coders), runner)
+
+    def fetch(self, target: str, runner: Runner) -> list["Fetched"]:
+        categories = [name for name, coder in self.coders.items() if coder.kind == "category"]
+        return self._map(
+            partial(_fetch, categories), list(dict.fromkeys([*self.coders, target])), runner
+        )
+
+    def _map(self, work: Callable[..., Any], columns: list[str], runner: Runner) -> list[Any]:
+        shared = work, columns, _within_a_part(runner, len(self.parts))
+        by_part = runner.spread(_over_part, shared, self.parts, MOST_BATCHES_AT_ONCE)
+        return [answer for part in by_part for answer in part]
 
 
 @dataclass(frozen=True)
 class Fetched:
-    rows: list[pa.Table]  # for each side, the sampled rows of one block
+    sides: list[pa.Table]  # the sampled training and test rows of one batch
     labels: dict[str, pa.Array]  # of all of its rows, for columns that have few
 
 
-def fetch(
-    found: Scan,
-    coders: Mapping[str, Coder],
-    samples: Sequence[Array],
-    sampled: bool,
-    runner: Runner,
-) -> list[Fetched]:
-    categories = [name for name, coder in coders.items() if coder.kind == "category" and sampled]
-    tasks = [
-        (piece, [rows[slice(*np.searchsorted(rows, [start, end]))] - start for rows in samples])
-        for piece, start, end in zip(found.pieces, found.starts, found.starts[1:], strict=False)
-    ]
-    runner = runner if sampled else Runner(runner.jobs)  # a small table is not worth sending away
-    return runner.spread(_fetch, (list(coders), categories), tasks, MOST_BLOCKS_AT_ONCE)
+def _within_a_part(runner: Runner, parts: int) -> Runner:
+    """The cores that are left over when there are few parts, as for a single CSV file."""
+    return Runner(max(min(runner.jobs, MOST_BATCHES_AT_ONCE) // max(parts, 1), 1))
 
 
-def _fetch(names: tuple[list[str], list[str]], task: tuple[Piece, list[Array]]) -> Fetched:
-    (columns, categories), (piece, parts) = names, task
-    block = piece.read(columns)
-    labels = {name: pc.unique(used_labels(block[name])[: MOST_LEVELS + 100]) for name in categories}
-    return Fetched([block.take(from_numpy(rows)) for rows in parts], labels)
+def _over_part(
+    shared: tuple[Any, list[str], Runner], task: tuple[Part, list[Outline]]
+) -> list[Any]:
+    (work, columns, runner), (part, outlines) = shared, task
+    pairs = zip(part.batches(columns), outlines, strict=True)
+    return list(runner.stream(lambda pair: work(pair[0](), pair[1]), pairs))
+
+
+def _fetch(categories: list[str], batch: pa.Table, outline: Outline) -> Fetched:
+    sides = [batch.filter(outline.sampled & (outline.side == side)) for side in (TRAIN, TEST)]
+    categories = [] if outline.sampled.all() else categories
+    labels = {name: pc.unique(used_labels(batch[name])[: MOST_LEVELS + 100]) for name in categories}
+    return Fetched(sides, labels)
+
+
+def _coded(work: Any, coders: Mapping[str, Coder], batch: pa.Table, outline: Outline) -> Any:
+    sides = [np.flatnonzero(outline.side == side) for side in (TRAIN, TEST)]
+    matrices = [np.empty((len(coders), len(rows))) for rows in sides]
+    for at, (name, coder) in enumerate(coders.items()):
+        values = coder(batch[name])
+        for rows, matrix in zip(sides, matrices, strict=True):
+            np.take(values, rows, out=matrix[at], mode="clip")  # "raise" would copy twice
+    return work(*(outline[rows].rows(x.T) for rows, x in zip(sides, matrices, strict=True)))

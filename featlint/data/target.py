@@ -1,27 +1,33 @@
 """The target: its task, its classes, and each row's value."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, suggestion
-from featlint.core.result import Task
+from featlint.core.result import TaskKind
 from featlint.core.text import listed
-from featlint.data.arrays import distinct
-from featlint.data.dataset import Array, Target
+from featlint.data.dataset import Rows
 from featlint.data.guesses import Guesses
+from featlint.data.task import Binary, Multiclass, Task
+from featlint.stats import Array
 
 MOST_CLASSES = 100
 MOST_CODES = 12  # more distinct whole numbers than this are amounts
 YES = ("1", "true", "yes", "y", "t", "positive", "pos")
 
 
-def infer_task(values: Array, levels: pa.Array | None, config: Config, guesses: Guesses) -> Task:
-    """`values` are numbers, or codes into `levels`; they have no gaps."""
+def infer_task(
+    values: Array, levels: pa.Array | None, config: Config, guesses: Guesses
+) -> TaskKind:
+    """`values` are numbers, or codes into `levels`; none is missing."""
     name, task = config.settings.target, config.settings.task
-    seen = distinct(values[:100_000] + 0.0)
+    seen = pd.unique(values[:100_000] + 0.0)
     if len(seen) <= MOST_CLASSES:
-        seen = distinct(values + 0.0)
+        seen = pd.unique(values + 0.0)
     if len(seen) == 1:
         message = (
             f"The target `{name}` has only one class or value, so there is nothing to predict."
@@ -62,12 +68,12 @@ def code_classes(
     values: Array,
     train: Array,
     levels: pa.Array | None,
-    task: Task,
+    task: TaskKind,
     config: Config,
     guesses: Guesses,
-) -> tuple[Target, Array]:
+) -> tuple[Task, Array]:
     """Classes and each row's code. Their order depends on the training rows alone."""
-    order = distinct(np.concatenate([distinct(values[train] + 0.0), distinct(values + 0.0)]))
+    order = pd.unique(np.concatenate([pd.unique(values[train] + 0.0), pd.unique(values + 0.0)]))
     order = order[~np.isnan(order)]
     if levels is None:
         classes = [f"{value:.15g}" for value in order]
@@ -80,7 +86,20 @@ def code_classes(
     codes = np.zeros(len(values), np.int8)
     for code, value in enumerate(order):
         codes[values == value] = code
-    return Target(config.settings.target, task, tuple(classes)), codes
+    kind = Binary if task == "binary" else Multiclass
+    return kind(config.settings.target, tuple(classes)), codes
+
+
+def with_labels(task: Task, rows: Rows) -> Task:
+    """The task with each class as it is most often stored in these rows."""
+    if rows.stored is None:
+        return task
+    stored = rows.stored[task.target].astype(object)
+    spellings = (stored[rows.y == code].value_counts() for code in range(len(task.classes)))
+    labels = [
+        next(iter(each.index), name) for each, name in zip(spellings, task.classes, strict=True)
+    ]
+    return replace(task, labels=labels)
 
 
 def _positive(classes: list[str], counts: list[int], config: Config, guesses: Guesses) -> int:

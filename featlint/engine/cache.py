@@ -3,7 +3,7 @@
 import os
 import platform
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -15,15 +15,17 @@ from typing import Any
 import msgspec
 
 import featlint.rules
+from featlint import sources
 from featlint.config import paths
 from featlint.config.schema import Config
 from featlint.core import store
 from featlint.core.errors import InputError
 from featlint.core.result import Result
 from featlint.core.store import Store
-from featlint.data import source
 from featlint.engine import provenance
 from featlint.engine.options import RunOptions
+from featlint.models import safety
+from featlint.sources import memo
 
 # What packing raises for a value that a result or a config's `params` should not hold.
 UNPACKABLE = (AttributeError, TypeError, ValueError, OverflowError, msgspec.MsgspecError)
@@ -36,41 +38,38 @@ def opened(options: RunOptions) -> Store | None:
 
 @dataclass(frozen=True)
 class Entry:
-    """The key has only the data's size, so that a first run need not wait for its hash.
-
-    The hash is saved beside the result, and is compared before the result is used.
-    """
-
     store: Store
     config: Config
     options: RunOptions
+    fingerprint: str
     key: bytes
-    stamps: list[tuple[int, int]]  # tell whether the data changed during the run
 
     @classmethod
     def of(cls, config: Config, options: RunOptions) -> "Entry | None":
         """None if this run cannot be cached. If an input is at fault, the run itself says so."""
-        if (kept := opened(options)) and not _runs_user_code(config, options):
+        runs_user_code = config.settings.model and safety.trusted(options.trust_code)
+        if (kept := opened(options)) and not runs_user_code:
             with suppress(InputError, OSError, *UNPACKABLE):
-                return cls(kept, config, options, _key(config, options), _stamps(config))
+                key = _key(config, options)
+                return cls(
+                    kept, config, options, memo.fingerprint(sources.files(config), True), key
+                )
         return None
 
     def read(self) -> Result | None:
-        saved = self.store.get(self.key)
-        if saved is None or saved[:64] != source.fingerprint(self.config).encode():
+        if (saved := self.store.get(self.key + self.fingerprint.encode())) is None:
             return None
-        result = msgspec.msgpack.decode(saved[64:], type=Result)
+        result = msgspec.msgpack.decode(saved, type=Result)
         if self.options.detail:
             provenance.refresh(result.provenance, self.config, self.options.command)
         return result
 
-    def write(self, result: Result, fingerprint: Callable[[], str]) -> None:
-        with suppress(InputError, OSError, *UNPACKABLE):
-            packed = _packed(result)
-            msgspec.msgpack.decode(packed, type=Result)
-            content, now = fingerprint().encode() + packed, _key(self.config, self.options)
-            if (now, _stamps(self.config)) == (self.key, self.stamps):
-                self.store.put(self.key, content)
+    def write(self, result: Result) -> None:
+        with suppress(*UNPACKABLE):
+            msgspec.msgpack.decode(packed := _packed(result), type=Result)
+            now = Entry.of(self.config, self.options)  # an input may have changed during the run
+            if now and (now.key, now.fingerprint) == (self.key, self.fingerprint):
+                self.store.put(self.key + self.fingerprint.encode(), packed)
 
 
 def plain(result: Result) -> Result:
@@ -85,14 +84,6 @@ def _packed(value: Any) -> bytes:
     return msgspec.msgpack.encode(value, enc_hook=lambda array: array.tolist())
 
 
-def _runs_user_code(config: Config, options: RunOptions) -> bool:
-    if config.settings.model is None:
-        return False
-    from featlint.models import safety
-
-    return safety.trusted(options.trust_code)
-
-
 def _key(config: Config, options: RunOptions) -> bytes:
     settings = config.settings
     texts = filter(None, (settings.baseline, settings.model.path if settings.model else None))
@@ -101,7 +92,7 @@ def _key(config: Config, options: RunOptions) -> bytes:
         from featlint.code import scan
 
         named |= scan.files(config)
-    data = (*source.data_files(config), *source.held_out_files(config))
+    data = [file for source in sources.files(config) for file in source.locate()]
     return _packed(
         [
             [settings, config.declared, config.feature_file, config.lines],
@@ -112,10 +103,6 @@ def _key(config: Config, options: RunOptions) -> bytes:
             date.today() if settings.waivers else None,
         ]
     )
-
-
-def _stamps(config: Config) -> list[tuple[int, int]]:
-    return [(each.st_mtime_ns, each.st_ctime_ns) for each in map(os.stat, source.files(config))]
 
 
 @cache

@@ -2,9 +2,10 @@
 
 import pickle
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from importlib import metadata
-from typing import Any
+from typing import Any, Self
 
 from featlint.core.errors import InputError
 from featlint.core.runner import Answer, Item, Runner, Shared
@@ -35,7 +36,7 @@ class Cluster(Runner):
             self._require_workers()
             self._require_same_versions()
         except InputError:
-            self.close()
+            self._client.close()
             raise
 
     def spread(
@@ -61,9 +62,10 @@ class Cluster(Runner):
         except (dask.CancelledError, OSError) as error:
             raise InputError(f"The cluster at `{self.address}` was lost during the run.") from error
 
-    def close(self) -> None:
-        self._sent.clear()
-        self._client.close()
+    @contextmanager
+    def running(self) -> Iterator[Self]:
+        with super().running(), closing(self._client):
+            yield self
 
     def _submit(self, work: Callable[..., Any], *arguments: Any) -> Any:
         return self._client.submit(work, *arguments, pure=False)

@@ -1,37 +1,53 @@
 """The measured part of a result: scores, the feature table and the charts."""
 
-from featlint.core.result import FeatureRow, Result, Scores
-from featlint.evidence.live import Evidence
-from featlint.evidence.overview import Overview
+from msgspec.structs import replace
+
+from featlint.core.errors import TooLittleData
+from featlint.core.result import FeatureRow, Result, Scores, Skipped
+from featlint.engine.options import RunOptions
+from featlint.engine.overview import Overview
+from featlint.evidence import Evidence
 
 
-def add(result: Result, evidence: Evidence, *, charts: bool) -> None:
-    overview = Overview(evidence)
-    result.scores = _scores(evidence, result.recommended or [])
-    result.features = overview.rows()
+def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
+    result.data = replace(evidence.dataset.summary, sha256=evidence.fingerprint * options.detail)
+    result.notes += evidence.model.notes
+    open_findings = [*result.findings, *result.known]
+    try:
+        removed = {name for finding in open_findings for name in finding.remove}
+        kept = {*evidence.used, *(name for f in open_findings for name in f.restore)} - removed
+        result.recommended = [name for name in evidence.dataset.header if name in kept]
+        evidence.score(evidence.facts.clean)  # a metric that gives no number is never a pass
+        result.notes += evidence.study.learner.notes()
+        if options.detail:
+            _add_overview(result, evidence, charts=options.charts)
+    except TooLittleData as error:
+        if not any(each.status == "not-assessed" for each in result.skipped):
+            result.skipped.append(Skipped("score", str(error), "not-assessed"))
+
+
+def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
+    overview, study, fits = Overview(evidence), evidence.study, evidence.fits()
+    lists = {
+        "configured": evidence.used,
+        "without_leaks": evidence.facts.clean,
+        "recommended": result.recommended or [],
+        "all_candidates": evidence.eligible,
+    }
+    fits.several(study.varied(names) for names in lists.values() if evidence.fits(names) is fits)
+    scores = {key: evidence.score(names) for key, names in lists.items()}
+    result.scores = Scores(
+        metric=study.metric.name, label=evidence.label, folds=str(study.folds), **scores
+    )
+    result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
         row.status = _status(row, result, evidence)
-    result.twin_cuts = overview.twin_cuts
     if overview.shap is None:
         result.notes.append(
             "SHAP values are withheld: none that add up could be had for this model."
         )
     if charts:
         result.charts = overview.charts()
-
-
-def _scores(evidence: Evidence, recommended: list[str]) -> Scores:
-    study, lists = evidence.study, (evidence.used, evidence.clean, recommended, evidence.eligible)
-    evidence.fits.several(map(evidence.places, lists))
-    return Scores(
-        metric=study.metric.name,
-        label=study.metric.label,
-        folds=str(study.folds),
-        configured=evidence.score(evidence.used),
-        without_leaks=evidence.score(evidence.clean),
-        recommended=evidence.score(recommended),
-        all_candidates=evidence.score(evidence.eligible),
-    )
 
 
 def _status(row: FeatureRow, result: Result, evidence: Evidence) -> str:
@@ -41,7 +57,7 @@ def _status(row: FeatureRow, result: Result, evidence: Evidence) -> str:
         if row.name in finding.restore:
             return f"restore: {finding.rule}"
     if not row.used:
-        if row.name in evidence.aside:
+        if row.name in evidence.facts.excluded:
             return "cut: a likely leak"
         if row.if_added is None:
             return "cut: constant, an identifier or a suspect"

@@ -19,4 +19,4 @@ class RunOptions(Struct, kw_only=True, frozen=True):
     detail: bool = True  # fill in the feature table, scores and charts; terminal text needs less
     charts: bool = False  # a report is asked for
     command: str = ""  # for the provenance
-    progress: Callable[[str, int, int], None] | None = None  # what is next, steps done, steps
+    progress: Callable[[str, int, int], None] = lambda *_: None  # what is next, steps done, steps

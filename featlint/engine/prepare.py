@@ -1,33 +1,44 @@
 """From a config to evidence that is ready to be asked. The numeric libraries load here."""
 
-from functools import partial
 from typing import Any
 
+from featlint import sources
 from featlint.config.schema import Config
-from featlint.core.runner import Later, Runner
-from featlint.data import source
+from featlint.core.errors import InputError
+from featlint.core.runner import Runner
 from featlint.data.load import load
-from featlint.data.readers import frames
 from featlint.engine import cache
 from featlint.engine.cluster import Cluster
 from featlint.engine.options import RunOptions
-from featlint.evidence.live import Evidence
+from featlint.evidence import Evidence
+from featlint.measurements.metric import Metric
+from featlint.measurements.study import Study
+from featlint.models.user import UserModel, user_model
 
 
-def evidence(config: Config, options: RunOptions, frame: Any, estimator: Any) -> Evidence:
+def runner(options: RunOptions) -> Runner:
     if options.scheduler:
-        runner: Runner = Cluster(options.scheduler, options.jobs)
-    else:
-        runner = Runner(options.jobs, cache.opened(options))
-    fingerprint = Later(partial(source.fingerprint, config))
-    if frame is not None:
-        frame = frames.as_arrow(frame, config.settings)
-        fingerprint = Later(partial(frames.fingerprint, frame))
-    elif options.detail:
-        fingerprint.start()
-    dataset, model = load(config, frame, runner=runner), None
-    if estimator is not None or config.settings.model is not None:
-        from featlint.models.user import learner
+        return Cluster(options.scheduler, options.jobs)
+    return Runner(options.jobs, cache.opened(options))
 
-        model = learner(config, dataset, estimator=estimator, trust_code=options.trust_code)
-    return Evidence(config, dataset, runner, model, fingerprint)
+
+def evidence(
+    config: Config,
+    options: RunOptions,
+    runner: Runner,
+    frame: Any,
+    estimator: Any,
+    fingerprint: str | None,
+) -> Evidence:
+    found, settings = sources.of(config, frame), config.settings
+    has_model = estimator is not None or settings.model is not None
+    fingerprint = fingerprint or (sources.fingerprint(found) if options.detail else "")
+    dataset = load(config, found, runner, stored=has_model)
+    try:
+        metric = Metric.of(settings.metric, dataset.task)
+    except ValueError as error:
+        raise InputError(str(error), config.where("metric")) from None
+    model = UserModel()
+    if has_model:
+        model = user_model(config, dataset, metric.response, estimator, options.trust_code)
+    return Evidence(config, Study(dataset, settings.split, runner, metric), model, fingerprint)

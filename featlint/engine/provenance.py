@@ -1,9 +1,7 @@
 """What a reviewer needs to repeat a run."""
 
-import hashlib
 import os
 import platform
-import subprocess
 import sys
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -12,15 +10,17 @@ import msgspec
 
 from featlint.config import paths
 from featlint.config.schema import Config
-from featlint.core import VERSION
-from featlint.core.result import Provenance
+from featlint.core import VERSION, files, git
+from featlint.core.result import Provenance, Result
 
 LIBRARIES = ("numpy", "scipy", "numba", "pyarrow", "lightgbm", "scikit-learn", "shap")
 
 
-def describe(config: Config, data: str | None, model: str | None, command: str) -> Provenance:
+def describe(config: Config, result: Result, command: str) -> Provenance:
     from importlib import metadata  # slow, and a cached result has no need of it
 
+    data = result.data.sha256 if result.data else None
+    model = result.scores.configured.model if result.scores and result.scores.configured else None
     versions = {"featlint": VERSION, "python": platform.python_version()}
     for name in LIBRARIES if data else ():
         versions[name] = metadata.version(name)
@@ -42,21 +42,16 @@ def refresh(found: Provenance, config: Config, command: str) -> None:
     """Fill in what can change while the findings stay the same."""
     if config.path:
         found.config, found.config_sha256 = config.path.as_posix(), digest(config.path)
-    found.commit, found.date, found.command = commit(config.folder), today().isoformat(), command
+    found.commit, found.date, found.command = (
+        git.commit(config.folder),
+        today().isoformat(),
+        command,
+    )
 
 
 def today() -> date:
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     return datetime.fromtimestamp(int(epoch), UTC).date() if epoch.isdigit() else date.today()
-
-
-def commit(folder: Path) -> str | None:
-    command = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty=+changes"]
-    try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    except OSError:
-        return None
-    return done.stdout.strip() or None
 
 
 def _model_digest(config: Config) -> str | None:
@@ -66,11 +61,8 @@ def _model_digest(config: Config) -> str | None:
         return None
     if model.path:
         return digest(paths.resolve(config, model.path))
-    return hashlib.sha256(msgspec.json.encode(model, enc_hook=repr, order="sorted")).hexdigest()
+    return files.sha256([msgspec.json.encode(model, enc_hook=repr, order="sorted")])
 
 
 def digest(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return files.sha256(files.blocks(path)) if path.is_file() else None

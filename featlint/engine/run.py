@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from contextlib import closing, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-from msgspec.structs import replace
 
 from featlint.config.declared import declared
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, NotApplicable, NotRun, TooLittleData
+from featlint.core.facts import Facts
 from featlint.core.findings import SEVERITIES, Finding
 from featlint.core.result import Result, RuleOutcome, Skipped, SkipStatus
-from featlint.engine import excuses, registry, workflow
+from featlint.engine import registry, waivers, workflow
 from featlint.engine.options import RunOptions
-from featlint.evidence.facts import Facts
+from featlint.models import safety
 from featlint.rules import Audit, Rule
 
 if TYPE_CHECKING:
-    from featlint.evidence.live import Evidence
+    from featlint.evidence import Evidence
 
 ORDER = ("config", "data", "model", "findings")
 STOPS: dict[type[Exception], SkipStatus] = {
@@ -30,70 +31,76 @@ STOPS: dict[type[Exception], SkipStatus] = {
 
 def lint(config: Config, options: RunOptions, frame: Any = None, estimator: Any = None) -> Result:
     if options.static:
-        return judge(config, options, None)
+        return judge(config, options)
     from featlint.engine import cache
 
     entry = cache.Entry.of(config, options) if frame is None and estimator is None else None
     if entry and (saved := entry.read()):
         return saved
-    # A plugin may read anything, so no key can cover its findings.
-    entry = None if registry.has_plugins() else entry
-    evidence = measure(config, options, frame, estimator)
-    if entry:
-        evidence.fingerprint.start()
-    with closing(evidence.runner):
+    with measuring(
+        config, options, frame, estimator, entry.fingerprint if entry else None
+    ) as evidence:
         result = cache.plain(judge(config, options, evidence))
-    if entry and result.verdict != "incomplete":
-        entry.write(result, evidence.fingerprint)
+    # A plugin may read anything, so no key can cover its findings.
+    if entry and result.verdict != "incomplete" and not registry.has_plugins():
+        entry.write(result)
     return result
 
 
-def validate(config: Config, options: RunOptions) -> None:
-    """Refuse a bad config or option before any data is read."""
+def validate(config: Config, options: RunOptions) -> dict[str, tuple[registry.Level | None, Any]]:
+    """Refuse a bad config or option. The answer is each rule's severity and options."""
     for name in (*options.select, *options.ignore):
         registry.require(name)
-    registry.configured(config)
-    if config.settings.model:
-        from featlint.models import safety
-
-        safety.check(config, options.trust_code)
+    safety.check(config, options.trust_code)
+    return registry.configured(config)
 
 
-def measure(
-    config: Config, options: RunOptions, frame: Any = None, estimator: Any = None
-) -> Evidence:
+@contextmanager
+def measuring(
+    config: Config,
+    options: RunOptions,
+    frame: Any = None,
+    estimator: Any = None,
+    fingerprint: str | None = None,
+) -> Iterator[Evidence]:
+    """Evidence, for as long as its runner is open."""
     validate(config, options)
-    if options.progress:
-        options.progress("Reading the data", 0, 1)
-    from featlint.engine.prepare import evidence
+    options.progress("Reading the data", 0, 1)
+    from featlint.engine import prepare
 
-    return evidence(config, options, frame, estimator)
+    with prepare.runner(options).running() as runner:
+        yield prepare.evidence(config, options, runner, frame, estimator, fingerprint)
 
 
 def judge(
-    config: Config, options: RunOptions, evidence: Facts | None, stale: str | None = None
+    config: Config,
+    options: RunOptions,
+    evidence: Evidence | None = None,
+    locked: Facts | None = None,
+    stale: str | None = None,
 ) -> Result:
     """`stale` says why a lock does not cover this config. It is empty if one was found to."""
-    validate(config, options)
-    audit = Audit(config, evidence, stale)
+    settings, old = validate(config, options), waivers.baseline(config)
+    inputs = (
+        evidence.model.inputs if evidence else locked and config.settings.model and locked.chosen
+    )
+    audit = Audit(config, evidence, locked, stale, inputs or ())
+    if config.settings.code:
+        from featlint.code.scan import scan
+
+        audit = replace(audit, practices=scan(config))
     result = Result(verdict="pass", fail_on=options.fail_on)
-    old, settings = excuses.baseline(config), registry.configured(config)
     rules = sorted(registry.rules().values(), key=lambda rule: ORDER.index(rule.needs))
-    with audit.live.runner.alone() if audit.live else nullcontext():
-        for done, rule in enumerate(rules):
-            if options.progress:
-                options.progress(rule.name, done, len(rules) + 1)
-            _run(rule, audit, options, *settings[rule.name], result)
-        for finding in sorted(audit.findings, key=lambda f: SEVERITIES.index(f.severity or "info")):
-            if waived := excuses.waiver_for(finding, audit):
-                result.waived.append(waived)
-            elif excuses.is_known(finding, old):
-                result.known.append(finding)
-            else:
-                result.findings.append(finding)
-        if options.progress:
-            options.progress("Scores and importance", len(rules), len(rules) + 1)
-        _describe(result, audit, options)
+    for done, rule in enumerate(rules):
+        options.progress(rule.name, done, len(rules) + 1)
+        _run(rule, audit, options, *settings[rule.name], result)
+    for finding in sorted(audit.findings, key=lambda f: SEVERITIES.index(f.severity or "info")):
+        if waived := waivers.waiver_for(finding, audit):
+            result.waived.append(waived)
+        else:
+            (result.known if waivers.is_known(finding, old) else result.findings).append(finding)
+    options.progress("Scores and importance", len(rules), len(rules) + 1)
+    _describe(result, audit, options)
     counted = SEVERITIES[: SEVERITIES.index(options.fail_on) + 1]
     if any(each.status in ("crashed", "not-assessed") for each in result.skipped):
         result.verdict = "incomplete"
@@ -105,14 +112,20 @@ def judge(
 def _run(
     rule: Rule, audit: Audit, options: RunOptions, level: Any, own: Any, result: Result
 ) -> None:
+    """A rule is given no more than it needs, and cannot pass on less."""
     before, skipped = len(audit.findings), None
+    measured = rule.needs in ("data", "model")
     try:
         if level == "off":
             raise NotRun("turned off in the config")
         if rule.name in options.ignore or rule.name not in (options.select or [rule.name]):
             raise NotRun("not selected")
-        for finding in rule.check(audit, own):
+        for finding in rule.check(
+            audit if measured else replace(audit, live=None, locked=None), own
+        ):
             audit.findings.append(_completed(finding, rule, level, audit.config))
+        if measured and not (audit.live or audit.locked or audit.findings[before:]):
+            raise NotRun("it needs the data")
         audit.finished.add(rule.name)
     except InputError:
         raise
@@ -141,30 +154,18 @@ def _completed(finding: Finding, rule: Rule, level: Any, config: Config) -> Find
 
 
 def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
-    evidence, model = audit.live, None
     result.workflow = workflow.checklist(result.rules, [*result.findings, *result.known])
     result.declared = declared(audit.settings) if audit.config.declared else None
-    practices = vars(audit).get("practices", ())  # cached there only if a rule read the code
-    result.notes += [f"{p.location}: {p.what}." for p in practices if p.kind == "unread"]
-    if evidence:
+    result.notes += [f"{p.location}: {p.what}." for p in audit.seen("unread")]
+    if audit.live:
         from featlint.engine import details
 
-        sha256 = evidence.fingerprint() if options.detail else ""
-        result.data = replace(evidence.dataset.summary, sha256=sha256)
         crashed = any(each.status == "crashed" for each in result.skipped)
-        with suppress(Exception if crashed else TooLittleData):  # the rules have said so
-            open_findings = [*result.findings, *result.known]
-            removed = {name for finding in open_findings for name in finding.remove}
-            kept = {*evidence.used, *(name for f in open_findings for name in f.restore)} - removed
-            result.recommended = [name for name in evidence.dataset.header if name in kept]
-            if options.detail:
-                details.add(result, evidence, charts=options.charts)
-            model = evidence.fits.name
-            result.notes += (evidence.learner or evidence.study.learner).notes
+        with suppress(*[Exception] * crashed):  # the rules have said so
+            details.add(result, audit.live, options)
     if options.detail:
         from featlint.engine import provenance
 
-        data = result.data.sha256 if result.data else None
-        result.provenance = provenance.describe(audit.config, data, model, options.command)
+        result.provenance = provenance.describe(audit.config, result, options.command)
     elif audit.config.path:
         result.provenance.config = audit.config.path.as_posix()

@@ -1,20 +1,30 @@
-"""What the measurements need from a model. Columns are positions in `Dataset.columns`."""
+"""What the measurements need from a model. Columns are indices into `Dataset.columns`."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Literal, NamedTuple, Protocol
 
-from featlint.data.dataset import Array, Rows
+import numpy as np
+
+from featlint.core.errors import InputError
+from featlint.data.dataset import Rows
+from featlint.stats import Array
+
+Response = Literal["predict", "predict_proba", "decision_function"]  # what a scorer asks for
+Groups = Sequence[Sequence[int]]
+
+
+class Prediction(NamedTuple):
+    expected: Array  # the target, the positive class's probability, or each class's
+    decision: Array | None = None  # the scorer's response, if `expected` does not imply it
 
 
 class Fitted(Protocol):
-    """Predictions have one value a row (the positive class's probability, or the target), or
-    for a multiclass target one probability for each class of the whole table."""
+    def predict(self, rows: Rows) -> Prediction: ...
 
-    def predict(self, rows: Rows) -> Array: ...
-
-    def shuffled(
-        self, rows: Rows, groups: Sequence[Sequence[int]], donors: Array
-    ) -> Iterator[Array | None]:
+    def shuffled(self, rows: Rows, groups: Groups, donors: Array) -> Iterator[Prediction | None]:
         """For each of these disjoint groups of columns, the predictions when row i takes those
         columns from row `donors[i]`. None means that the model does not use the group."""
 
@@ -30,14 +40,33 @@ class Learner(Protocol):
     """Makes models on one core from the dataset's training rows. Learners and models pickle."""
 
     name: str  # such as "reference model" or "refit of RandomForestRegressor"
-    notes: list[str]  # what was done to make the data fit the model
-    # A model that the user had already fitted, and the columns it was fitted on. It may have seen
-    # any training row, so it is scored on test rows only.
-    trained: Fitted | None
-    inputs: list[str] | None
 
-    def fit(self, columns: Sequence[int], rows: Array, favour: Sequence[int] = ()) -> Fitted:
-        """Fit on these training rows. With no columns, the model predicts a constant.
+    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
+        """Fit on these training rows. With no columns, the model predicts a constant."""
 
-        `favour` is a hint that these columns interact. Only the reference model takes it.
-        """
+
+@dataclass(frozen=True)
+class Constant:
+    """A `Fitted` that knows nothing."""
+
+    value: Array
+
+    def predict(self, rows: Rows) -> Prediction:
+        return Prediction(np.full((len(rows), *self.value.shape), self.value))
+
+    def shuffled(self, rows: Rows, groups: Groups, donors: Array) -> Iterator[Prediction | None]:
+        return (None for _ in groups)
+
+    def explain(self, rows: Rows) -> Array | None:
+        return np.zeros((*rows.x.shape, self.value.size))
+
+
+def imported(name: str) -> ModuleType:
+    """Import a module that may load OpenMP, as the boosters do."""
+    try:
+        return import_module(name)
+    except OSError as error:
+        raise InputError(
+            f"{name} could not be loaded ({error}). It needs OpenMP: run `brew install libomp` "
+            "on macOS, `apt install libgomp1` on Debian or Ubuntu, or `dnf install libgomp`."
+        ) from error

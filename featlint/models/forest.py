@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from featlint.data.dataset import Array
+from featlint.stats import Array
 
 Link = Literal["identity", "logistic", "softmax", "exp"]
 
@@ -20,7 +20,7 @@ NODE = np.dtype(
         # A categorical split sends code c left if c < levels and Forest.members[members + c].
         ("levels", "i4"),
         ("members", "i4"),
-        ("gap_right", "?"),
+        ("missing_right", "?"),
     ],
     align=True,
 )
@@ -166,7 +166,7 @@ class Tree:
     threshold: Array
     left: Array
     right: Array
-    gap_right: Array
+    missing_right: Array
     values: Array
     output: int
     sets: dict[int, Array] = field(default_factory=dict)  # by node: the codes that go left
@@ -174,15 +174,15 @@ class Tree:
     def mirror(self, node: int, codes: Array) -> None:
         """Record a categorical split whose listed codes go right."""
         self.left[node], self.right[node] = self.right[node], self.left[node]
-        self.gap_right[node] = not self.gap_right[node]
+        self.missing_right[node] = not self.missing_right[node]
         self.sets[node] = codes
 
 
-def planted(trees: Sequence[Tree], single: bool = False) -> Forest:
+def assembled(trees: Sequence[Tree], single: bool = False) -> Forest:
     sizes = np.array([len(tree.feature) for tree in trees])
     roots = np.cumsum(sizes) - sizes
     nodes = np.zeros(sizes.sum(), NODE)
-    for name in ("feature", "threshold", "left", "right", "gap_right"):
+    for name in ("feature", "threshold", "left", "right", "missing_right"):
         nodes[name] = np.concatenate([getattr(tree, name) for tree in trees])
     for side in ("left", "right"):
         nodes[side] += np.repeat(roots, sizes)

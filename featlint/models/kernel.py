@@ -1,22 +1,14 @@
 """The compiled walk through flat trees."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba import uint32 as index
 
-from featlint.data.dataset import Array
+from featlint.stats import Array
+from featlint.stats.jit import compiled
 
 BLOCK = 64  # rows that go through a tree together
-
-
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return njit(cache=True, nogil=True)(function)
-    except RuntimeError:  # neither the install folder nor the user's cache folder is writable
-        return njit(nogil=True)(function)
 
 
 @compiled
@@ -42,7 +34,7 @@ def walk(
 
     # Nested, because numba would count references to an array passed as an argument.
     def child(node: Any, value: float) -> int:
-        right = (value > node.threshold) | ((value != value) & node.gap_right)
+        right = (value > node.threshold) | ((value != value) & node.missing_right)
         step = index(node.left + right * (node.right - node.left))
         if node.levels and value == value:
             listed = 0 <= value < node.levels and members[node.members + int(value)]

@@ -159,3 +159,14 @@ def test_the_config_sets_severities(cli, configure):
     result = json.loads(cli("check", "--format", "json").stdout)
     assert [f["rule"] for f in result["findings"] if f["severity"] == "error"] == ["redundant-pair"]
     assert "likely-leak" in [each["rule"] for each in result["skipped"]]
+
+
+@pytest.mark.parametrize(("needs", "static"), [("config", False), ("data", True)])
+def test_a_rule_gets_what_it_needs_and_cannot_pass_on_less(needs, static, monkeypatch):
+    def check(audit, options):
+        return [] if static else audit.facts.leaks
+
+    rule = dataclasses.replace(registry.rules()["no-signal"], check=check, needs=needs)
+    monkeypatch.setitem(registry.rules(), "no-signal", rule)
+    result = lint(Table().case(Table().event()), "no-signal", static=static)
+    assert ("no-signal", "not-run") in [(each.rule, each.status) for each in result.skipped]

@@ -166,3 +166,35 @@ def test_a_rare_value_is_never_shown():
     finding = only(table.case(y, {"a": notes}), RULE)
     assert finding.features == ["a"]
     assert "secret" not in repr(finding)
+
+
+def test_a_pure_level_that_the_other_features_expect_is_no_leak():
+    """Against the base rate alone, the level would look impossible."""
+    table = Table(4000)
+    parts = {f"part{i}": table.normal() for i in range(3)}
+    total = sum(parts.values())
+    y = (total + table.normal(0.3) > 0).astype(int)
+    assert named(table.case(y, {**parts, "a": total > 1.8}), RULE) == []
+
+
+def test_a_few_customers_with_one_outcome_each_are_not_a_leak():
+    table = Table(3000)
+    who = np.arange(3000) // 50
+    y = table.rng.integers(2, size=60)[who]
+    flag = np.isin(who, np.unique(who[y == 1])[:4])
+    assert named(table.case(y, {"who": who, "a": flag}, group="who"), RULE) == []
+    assert named(table.case(y, {"a": flag}), RULE) == [{"a"}]
+
+
+def test_the_best_of_a_scale_of_grades_is_no_leak():
+    table = Table(6000)
+    grade = table.rng.integers(7, size=6000)
+    y = table.chance(np.array([0.008, 0.05, 0.2, 0.4, 0.6, 0.7, 0.8])[grade])
+    assert named(table.case(y, {"a": np.array(list("ABCDEFG"))[grade]}), RULE) == []
+
+
+def test_a_small_pure_patch_inside_an_amount_is_no_leak():
+    table = Table(6000)
+    price, y = table.rng.uniform(0, 100, 6000), table.event()
+    y[(price > 50) & (price < 53)] = 1
+    assert named(table.case(y, {"a": price}), RULE) == []

@@ -11,26 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featlint.core.result import Kind
-from featlint.data.arrays import (
-    among,
-    from_numpy,
-    from_texts,
-    matching,
-    to_mask,
-    to_numpy,
-    where,
-    whole,
-)
-from featlint.data.dataset import Array
+from featlint.data.values.arrays import among, floats, from_texts, mask, matching, whole
 from featlint.data.values.dates import parse_clock, parse_dates, stored_days
 from featlint.data.values.numbers import decimals_of, parse_numbers, parse_plain, parse_truths
+from featlint.stats import Array
 
 Storage = Literal["number", "date", "text", "empty", "other"]
 Parser = Callable[[pa.Array], Array]
 
-# Among categories, words such as `None` and `-` are values; among numbers and dates they are gaps.
-CATEGORY_GAPS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "\\N")
-VALUE_GAPS = (
+# Among categories, words such as `None` and `-` are values; among numbers and dates they are not.
+MISSING_LABELS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "\\N")
+MISSING_VALUES = (
     r"(?i)^(n[./]?[ad]\.?|[-+]?(nan|inf|infinity|∞)|nat|<na>|\(?null\)?|none|nil|missing|unknown"
     r"|\\n|#[a-z/0]+[!?]?|\p{Sc}? *[-–—?.*]*)$"
 )
@@ -74,7 +65,7 @@ def joined(arrays: Sequence[pa.Array]) -> pa.Array:
 
 
 def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
-    """Each cell's index into a list of trimmed texts, and that list. A gap is the empty text."""
+    """Each cell's index into a list of trimmed texts, and that list. A null is the empty text."""
     array = whole(column)
     if pa.types.is_null(array.type):
         return np.zeros(len(array), np.int32), from_texts([""])
@@ -82,45 +73,45 @@ def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
         array = (array if pa.types.is_integer(array.type) else as_text(array)).dictionary_encode()
     found = array.dictionary.cast(pa.large_string())
     texts = pa.concat_arrays([_normalised(found), from_texts([""])])
-    return to_numpy(array.indices, np.int32, len(found)), texts
+    return array.indices.cast(pa.int32()).fill_null(len(found)).to_numpy(), texts
 
 
-def _is_gap_word(texts: pa.Array, missing: Sequence[str] | None) -> Array:
-    return among(texts, ["", *(CATEGORY_GAPS if missing is None else missing)])
+def _is_missing_word(texts: pa.Array, missing: Sequence[str] | None) -> Array:
+    return among(texts, ["", *(MISSING_LABELS if missing is None else missing)])
 
 
-def is_gap(texts: pa.Array, missing: Sequence[str] | None) -> Array:
+def is_missing(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     """Which texts stand for no value in a column of numbers or dates."""
-    return matching(texts, VALUE_GAPS) if missing is None else _is_gap_word(texts, missing)
+    return matching(texts, MISSING_VALUES) if missing is None else _is_missing_word(texts, missing)
 
 
 def _normalised(texts: pa.Array) -> pa.Array:
     """Trimmed, and with one spelling for each accent, space and wide character."""
-    if not to_mask(pc.string_is_ascii(texts)).all():
+    if not mask(pc.string_is_ascii(texts)).all():
         # In pyarrow 14, utf8_normalize leaves accents decomposed.
-        texts = from_texts(normalize("NFKC", text) for text in texts.to_pylist())
+        texts = from_texts([normalize("NFKC", text) for text in texts.to_pylist()])
     return pc.utf8_trim_whitespace(texts)
 
 
 def quick_numbers(
     texts: pa.Array, decimal: str, missing: Sequence[str] | None
 ) -> tuple[Array, set[str]] | None:
-    """The values and the gap words, if the rest is bare numbers, which need no pattern."""
+    """The values and the words for missing, if the rest is bare numbers, which need no pattern."""
     if len(texts) > 64 and quick_numbers(texts[:64], decimal, missing) is None:
         return None
     if decimal == "." and (values := parse_plain(texts)) is not None:
         return values, set()
     if decimal == ",":
-        if to_mask(pc.match_substring(texts, ".")).any():
+        if mask(pc.match_substring(texts, ".")).any():
             return None
         texts = pc.replace_substring(texts, ",", ".")
     texts = pc.ascii_trim_whitespace(texts)
-    gaps = _is_gap_word(texts, missing)
-    if (rest := parse_plain(where(texts, ~gaps))) is None:
+    absent = _is_missing_word(texts, missing)
+    if (rest := parse_plain(texts.filter(~absent))) is None:
         return None
     values = np.full(len(texts), np.nan)
-    values[~gaps] = rest
-    return values, set(pc.unique(where(texts, gaps)).to_pylist()) - {""}
+    values[~absent] = rest
+    return values, set(pc.unique(texts.filter(absent)).to_pylist()) - {""}
 
 
 def has_text(column: pa.ChunkedArray) -> Array:
@@ -131,15 +122,15 @@ def has_text(column: pa.ChunkedArray) -> Array:
 def used_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """The distinct texts, in order of first appearance."""
     codes, texts = labels(column)
-    return pc.unique(texts.take(pc.unique(from_numpy(codes))))
+    return pc.unique(texts.take(pc.unique(codes)))
 
 
-def gap_labels(texts: pa.Array, missing: Sequence[str] | None) -> list[str]:
+def missing_labels(texts: pa.Array, missing: Sequence[str] | None) -> list[str]:
     """The texts that are not categories. `NA` is a category among codes such as `EU` and `APAC`."""
-    gaps = _is_gap_word(texts, missing)
-    words: list[str] = where(texts, gaps).to_pylist()
+    absent = _is_missing_word(texts, missing)
+    words: list[str] = texts.filter(absent).to_pylist()
     if missing is None and "NA" in words:
-        others = where(texts, ~gaps)
+        others = texts.filter(~absent)
         codes = matching(others, "^[A-Z]{2,5}$").all() and matching(others, "^..$").any()
         if codes and not among(others, ["YES"]).any():
             words.remove("NA")
@@ -166,29 +157,29 @@ class Coder:
             values = self._parsed(array)
         else:
             values = self._stored(array)
-        gaps = np.isinf(values)
+        absent = np.isinf(values)
         if self.missing and self.kind == "number":
-            gaps |= np.isin(values, parse_numbers(from_texts(self.missing)))
-        return np.where(gaps, np.nan, values) if gaps.any() else values
+            absent |= np.isin(values, parse_numbers(from_texts(self.missing)))
+        return np.where(absent, np.nan, values) if absent.any() else values
 
     def fitted(self, arrays: Sequence[pa.Array]) -> "Coder":
         """With the decimals that float32 blurred in these cells."""
-        narrow = [to_numpy(array) for array in arrays if array.type == pa.float32()]
+        narrow = [floats(array) for array in arrays if array.type == pa.float32()]
         return replace(self, decimals=decimals_of(np.concatenate(narrow))) if narrow else self
 
     def _codes(self, array: pa.Array) -> Array:
         assert self.levels is not None
         codes, texts = labels(array)
-        known = to_numpy(pc.index_in(texts, value_set=self.levels))
-        unseen = np.isnan(known) & ~_is_gap_word(texts, self.missing)
+        known = floats(pc.index_in(texts, value_set=self.levels))
+        unseen = np.isnan(known) & ~_is_missing_word(texts, self.missing)
         return np.where(unseen, len(self.levels), known)[codes]
 
     def _parsed(self, array: pa.Array) -> Array:
         if self.decimal and (quick := quick_numbers(as_text(array), self.decimal, self.missing)):
             return quick[0]
         codes, texts = labels(array)
-        values, known = np.full(len(texts), np.nan), ~is_gap(texts, self.missing)
-        values[known] = self.parse(where(texts, known))
+        values, known = np.full(len(texts), np.nan), ~is_missing(texts, self.missing)
+        values[known] = self.parse(texts.filter(known))
         return values[codes]
 
     def _stored(self, array: pa.Array) -> Array:
@@ -198,7 +189,7 @@ class Coder:
             return stored_days(array)
         if pa.types.is_decimal(array.type):
             array = array.cast(pa.string())  # Arrow's direct cast is not correctly rounded
-        values = to_numpy(array)
+        values = floats(array)
         if self.decimals is not None and array.type == pa.float32():
             rounded = values.round(self.decimals)
             return np.where(rounded.astype(np.float32) == values, rounded, values)

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.data.guesses import Guesses
-from featlint.data.values.cells import CATEGORY_GAPS, SPELLINGS, Coder
+from featlint.data.values.cells import MISSING_LABELS, SPELLINGS, Coder
 from featlint.data.values.numbers import parse_numbers
 from featlint.data.values.survey import DATES, NUMBERS, Survey, parsers_for
 
-STRAYS = "Read a few words in {} as gaps; `categorical` keeps them."
+STRAYS = "Read a few words in {} as missing; `categorical` keeps them."
 CODES = "Read {} as categories, because of leading zeros; `read.numbers` overrides this."
 DECIMAL_COMMA = "Read the comma in {} as a decimal mark; `read.decimal` overrides this."
 THOUSANDS = "Read the comma in {} as a thousands mark; `read.decimal` overrides this."
@@ -41,8 +41,8 @@ class Decider:
             return Coder("category", missing=read.missing)
         if found.strays.get(key):
             self.guesses.about(name, STRAYS)
-        if found.gap_words and read.missing is None:
-            self.guesses.gap_words |= found.gap_words
+        if found.missing_words and read.missing is None:
+            self.guesses.missing_words |= found.missing_words
         if key == "comma" and not (read.decimal or read.thousands):
             self.guesses.about(name, DECIMAL_COMMA)
         if key in DATES and found.text and (found.example or len(found.fitting()) == 1):
@@ -62,7 +62,8 @@ class Decider:
         if name in settings.read.numbers and not {*keys} & {*NUMBERS}:
             return "comma" if "point" not in parsers_for(name, settings) else "point"
         if not keys or (
-            not found.variety and found.gap_words - {*CATEGORY_GAPS, *(settings.read.missing or ())}
+            not found.variety
+            and found.missing_words - {*MISSING_LABELS, *(settings.read.missing or ())}
         ):
             return None
         if found.zeros and keys[0] in NUMBERS and name not in settings.read.numbers:

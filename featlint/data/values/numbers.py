@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featlint.data.arrays import among, leading_bytes, matching, to_numpy, where
-from featlint.data.dataset import Array
+from featlint.data.values.arrays import among, floats, mask, matching
+from featlint.stats import Array
 
 UNIT = r"(?:(?:US|R|A|C)?\p{Sc}|%|USD|EUR|GBP|CHF|JPY|INR)"
 
@@ -16,7 +16,7 @@ def parse_plain(texts: pa.Array) -> Array | None:
     """The quick way, for text in which every cell is a number as a program writes it."""
     try:
         texts[:32].cast(pa.float64())  # a cast that fails is slow, so fail on a few cells
-        return to_numpy(texts.cast(pa.float64()))
+        return floats(texts.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
 
@@ -30,12 +30,12 @@ def parse_numbers(texts: pa.Array, decimal: str = ".", thousands: str | None = N
     digits = rf"(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
     amount = rf"(?:{UNIT} *)?[-+−]?{digits}(?: *{UNIT})?"
     fits = matching(texts, rf"^(?:[-+−]?{amount}|{UNIT}?\({amount}\)|{amount}-)$")
-    found = where(texts, fits)
+    found = texts.filter(fits)
     bare = pc.replace_substring_regex(found, rf"{UNIT}|^[-+]+|-$|[^-+\deE{point}]", "")
     bare = pc.replace_substring(pc.utf8_ltrim(bare, "+-"), decimal, ".")
     sign = np.where(matching(found, r"^[^\d]*[-−(]|-$"), -1.0, 1.0)
     values = np.full(len(texts), np.nan)
-    values[fits] = sign * to_numpy(bare.cast(pa.float64()))
+    values[fits] = sign * floats(bare.cast(pa.float64()))
     return values
 
 
@@ -47,9 +47,8 @@ def parse_truths(texts: pa.Array) -> Array:
 
 def has_leading_zeros(texts: pa.Array) -> bool:
     """Whether there is a code such as 01234."""
-    firsts, seconds = leading_bytes(texts)
-    suspects = (firsts == ord("0")) & (seconds >= ord("0")) & (seconds <= ord("9"))
-    return bool(suspects.any() and matching(where(texts, suspects), r"^0\d+$").any())
+    suspects = texts.filter(mask(pc.starts_with(texts, "0")) & ~mask(pc.starts_with(texts, "0.")))
+    return bool(matching(pc.unique(suspects), r"^0\d+$").any())
 
 
 def decimals_of(values: Array) -> int | None:

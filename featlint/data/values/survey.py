@@ -11,22 +11,21 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featlint.config.schema import Config, Settings
-from featlint.core.errors import InputError
-from featlint.data.arrays import matching, to_mask, where, whole
-from featlint.data.dataset import Array
+from featlint.config.schema import Settings
+from featlint.data.values.arrays import mask, matching, whole
 from featlint.data.values.cells import (
     SPELLINGS,
     Parser,
     Storage,
     as_text,
-    is_gap,
+    is_missing,
     quick_numbers,
     storage,
     used_labels,
 )
 from featlint.data.values.dates import parse_format
 from featlint.data.values.numbers import has_leading_zeros, parse_numbers
+from featlint.stats import Array
 
 # Among many distinct numbers or dates, a few distinct words are notes, not categories.
 MOST_STRAYS, LEAST_VARIETY = 3, 20
@@ -42,7 +41,7 @@ class Survey:
     variety: int = 0  # distinct values, at least
     example: str | None = None  # a text that two fitting spellings read differently
     zeros: bool = False
-    gap_words: set[str] = field(default_factory=set)
+    missing_words: set[str] = field(default_factory=set)
     text: bool = False
 
     def __add__(self, other: Survey) -> Survey:
@@ -54,7 +53,7 @@ class Survey:
             max(self.variety, other.variety),
             self.example or other.example,
             self.zeros or other.zeros,
-            self.gap_words | other.gap_words,
+            self.missing_words | other.missing_words,
             self.text or other.text,
         )
 
@@ -64,15 +63,6 @@ class Survey:
         if fewest and self.variety < LEAST_VARIETY:
             return []
         return [key for key, texts in self.strays.items() if len(texts) == fewest]
-
-
-def check_marks(config: Config) -> None:
-    read = config.settings.read
-    if read.decimal not in (None, ".", ","):
-        raise InputError("`read.decimal` must be `.` or `,`.", config.where("read", "decimal"))
-    if read.thousands not in {None, ".", ",", " ", "'", "’"} - {read.decimal or ""}:
-        message = "`read.thousands` must be `.`, `,`, `'` or a space, and not the decimal mark."
-        raise InputError(message, config.where("read", "thousands"))
 
 
 def of_storage(stored: Storage) -> Survey:
@@ -97,7 +87,7 @@ def _survey_bare(texts: pa.Array, decimal: str, values: Array, words: set[str]) 
     """For bare numbers, unless the mark could as well stand for thousands."""
     marked = [text for text in texts[:8].to_pylist() if decimal in (text or "")]
     if all(map(GROUPED.fullmatch, marked)):
-        marked = where(texts, to_mask(pc.match_substring(texts, decimal)), 64).to_pylist()
+        marked = texts.filter(mask(pc.match_substring(texts, decimal)))[:64].to_pylist()
         if marked and all(map(GROUPED.fullmatch, marked)):
             return None
     values = values[~np.isnan(values)]
@@ -128,9 +118,9 @@ def parsers_for(name: str, settings: Settings) -> dict[str, Parser]:
 def _survey_texts(
     texts: pa.Array, parsers: Mapping[str, Parser], missing: Sequence[str] | None
 ) -> Survey:
-    gaps = is_gap(texts, missing)
-    words, texts = set(where(texts, gaps).to_pylist()) - {""}, where(texts, ~gaps)
-    found = Survey({}, len(texts), gap_words=words, text=True)
+    absent = is_missing(texts, missing)
+    words, texts = set(texts.filter(absent).to_pylist()) - {""}, texts.filter(~absent)
+    found = Survey({}, len(texts), missing_words=words, text=True)
     readings = {}
     digits = matching(texts[:64], r"\d").any()
     for key, parse in parsers.items():
@@ -140,12 +130,12 @@ def _survey_texts(
             continue
         values = parse(texts)
         if np.isnan(values).sum() <= MOST_STRAYS:
-            found.strays[key] = set(where(texts, np.isnan(values)).to_pylist())
+            found.strays[key] = set(texts.filter(np.isnan(values)).to_pylist())
             readings[key] = values
     for one, other in (NUMBERS, DATES):
         if one in readings and other in readings:
             differ = (readings[one] < readings[other]) | (readings[one] > readings[other])
-            found.example = found.example or next(iter(where(texts, differ, 1).to_pylist()), None)
+            found.example = found.example or next(iter(texts.filter(differ)[:1].to_pylist()), None)
     found.zeros = has_leading_zeros(texts)
     return found
 

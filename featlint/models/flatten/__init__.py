@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from featlint.data.dataset import Array
 from featlint.models.flatten import lightgbm, sklearn, xgboost
 from featlint.models.forest import Forest, agreement
+from featlint.stats import Array
 
 
 def verified(model: Any, x: Array, predictions: Array) -> Forest | None:
@@ -17,7 +17,7 @@ def verified(model: Any, x: Array, predictions: Array) -> Forest | None:
             forest = lightgbm.flatten(model.booster_.model_to_string())
         elif hasattr(model, "get_booster"):
             if not np.isnan(getattr(model, "missing", np.nan)):
-                return None  # the rows checked below may lack the number that it reads as a gap
+                return None  # the rows checked below may lack the number that it reads as missing
             forest = xgboost.flatten(model.get_booster())
         else:
             forest = sklearn.flatten(model)

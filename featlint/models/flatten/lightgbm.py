@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from featlint.data.dataset import Array
 from featlint.models.forest import NODE, Forest, Link
+from featlint.stats import Array
 
 CATEGORICAL, DEFAULT_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8  # bits of `decision_type`
 
@@ -39,11 +39,13 @@ def flatten(text: str, link: Link = "identity") -> Forest:
 
     kind = numbers("decision_type")
     if (kind & ZERO_IS_MISSING).any():
-        raise ValueError("It reads zero as a gap.")
+        raise ValueError("It reads zero as a missing value.")
     categorical = kind & CATEGORICAL > 0
-    # A column that had no gaps in training reads a gap as zero.
-    gap_right = np.where(kind & NAN_IS_MISSING, kind & DEFAULT_LEFT == 0, split["threshold"] < 0)
-    split["gap_right"] = gap_right | categorical
+    # A column that had no missing values in training reads a missing value as zero.
+    missing_right = np.where(
+        kind & NAN_IS_MISSING, kind & DEFAULT_LEFT == 0, split["threshold"] < 0
+    )
+    split["missing_right"] = missing_right | categorical
     words = np.diff(numbers("cat_boundaries"))
     bits = 32 * words[words > 0]  # each tree's boundaries start again from zero
     split["levels"][categorical] = bits

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from featlint.models.forest import Forest, Tree, planted
+from featlint.models.forest import Forest, Tree, assembled
 
 
 def flatten(model: Any) -> Forest:
@@ -16,7 +16,7 @@ def flatten(model: Any) -> Forest:
             for predictors in rounds
             for output, predictor in enumerate(predictors)
         ]
-        return planted(trees)
+        return assembled(trees)
     estimators = np.array([model] if hasattr(model, "tree_") else list(model.estimators_), object)
     if estimators.ndim == 2:  # boosting: rounds by outputs
         trees = [
@@ -27,7 +27,7 @@ def flatten(model: Any) -> Forest:
         raise TypeError("Its trees see other columns, or are not averaged.")
     else:
         trees = [_tree(estimator, 1 / len(estimators), 0) for estimator in estimators]
-    return planted(trees, single=True)
+    return assembled(trees, single=True)
 
 
 def _tree(estimator: Any, scale: float, output: int) -> Tree:
@@ -40,7 +40,7 @@ def _tree(estimator: Any, scale: float, output: int) -> Tree:
         threshold=tree.threshold,
         left=tree.children_left,
         right=tree.children_right,
-        gap_right=tree.missing_go_to_left == 0,
+        missing_right=tree.missing_go_to_left == 0,
         values=scale * (values[:, 1:] if values.shape[1] == 2 else values),
         output=output,
     )
@@ -51,7 +51,8 @@ def _categories(model: Any) -> tuple[Any, list[Any]]:
     if model.is_categorical_ is None:
         return np.arange(model.n_features_in_), []
     encoder = model._preprocessor.named_transformers_["encoder"]
-    levels = [known[~np.isnan(known)] for known in encoder.categories_]
+    levels = [known[known == known] for known in encoder.categories_]
+    levels = [np.arange(len(known)) if known.dtype == object else known for known in levels]
     if any(((known % 1 != 0) | (known < 0) | (known > 2**16)).any() for known in levels):
         raise ValueError("Its levels are not small codes.")
     return np.argsort(~model.is_categorical_, kind="stable"), levels
@@ -64,7 +65,7 @@ def _histogram_tree(predictor: Any, output: int, columns: Any, levels: list[Any]
         threshold=nodes["num_threshold"],
         left=nodes["left"].astype(int),
         right=nodes["right"].astype(int),
-        gap_right=nodes["missing_go_to_left"] == 0,
+        missing_right=nodes["missing_go_to_left"] == 0,
         values=nodes["value"][:, None],
         output=output,
     )
@@ -72,7 +73,7 @@ def _histogram_tree(predictor: Any, output: int, columns: Any, levels: list[Any]
         known = levels[nodes["feature_idx"][node]].astype(int)
         words = predictor.raw_left_cat_bitsets[nodes["bitset_idx"][node]].astype("<u4")
         goes_left = np.unpackbits(words.view(np.uint8), bitorder="little")[: len(known)] == 1
-        if tree.gap_right[node]:  # an unknown level goes the way of a gap
+        if tree.missing_right[node]:  # an unknown level goes the way of a missing value
             tree.sets[node] = known[goes_left]
         else:
             tree.mirror(node, known[~goes_left])

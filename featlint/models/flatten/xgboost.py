@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from featlint.models.forest import Forest, Tree, planted
+from featlint.models.forest import Forest, Tree, assembled
 
 
 def best_rounds(booster: Any) -> Any:
@@ -17,7 +17,7 @@ def best_rounds(booster: Any) -> Any:
 def flatten(booster: Any) -> Forest:
     saved = json.loads(best_rounds(booster).save_raw("json"))
     model = saved["learner"]["gradient_booster"]["model"]
-    return planted(list(map(_tree, model["trees"], model["tree_info"])), single=True)
+    return assembled(list(map(_tree, model["trees"], model["tree_info"])), single=True)
 
 
 def _tree(saved: dict[str, Any], output: int) -> Tree:
@@ -28,7 +28,7 @@ def _tree(saved: dict[str, Any], output: int) -> Tree:
         threshold=np.nextafter(conditions, -np.inf),  # XGBoost sends an equal value right
         left=left,
         right=np.array(saved["right_children"]),
-        gap_right=np.array(saved["default_left"]) == 0,
+        missing_right=np.array(saved["default_left"]) == 0,
         values=conditions[:, None],
         output=output,
     )

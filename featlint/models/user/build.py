@@ -3,21 +3,23 @@
 import inspect
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext, redirect_stdout
+from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from sklearn.base import BaseEstimator
+
 from featlint.config.paths import resolve
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, suggestion
 from featlint.models import safety
-from featlint.models.lean import lightgbm, needing_openmp
+from featlint.models.base import imported
 from featlint.models.safety import Key
+from featlint.models.user.errors import Origin
 from featlint.models.user.estimators import BOOSTERS, library
-from featlint.models.user.guard import Blame
 
 # XGBoost's own names, which its estimators pass through.
 XGBOOST_NATIVE = (
@@ -35,20 +37,18 @@ def build(config: Config, trusted: bool) -> Any:
         return builder.value({"class": model.class_, "params": model.params}, ("model",))
     factory = builder.function(model.factory, ("model", "factory"))
     params = builder.value(model.params, ("model", "params"))
-    failure = Blame.of(config, "model", "factory").catching(f"`{model.factory}` failed")
+    failure = Origin.of(config, "model", "factory").catching(f"`{model.factory}` failed")
     with failure, redirect_stdout(sys.stderr):
         return factory(**params)
 
 
-def installed(name: str, blame: Blame) -> ModuleType:
-    package = name.partition(".")[0]
+def installed(name: str, origin: Origin) -> ModuleType:
     try:
-        with needing_openmp(package) if package in BOOSTERS else nullcontext():
-            return import_module(name)
+        return imported(name)
     except ImportError as error:
         known = error.name in (*BOOSTERS, "skops")
         fix = f" Run `pip install {error.name}` in featlint's environment." if known else ""
-        raise blame.error(f"`{name}` could not be imported: {error}.{fix}") from None
+        raise origin.error(f"`{name}` could not be imported: {error}.{fix}") from None
 
 
 def search_in(folder: Path) -> None:
@@ -75,10 +75,10 @@ class _Builder:
         return {name: self.value(item, (*key, name)) for name, item in value.items()}
 
     def instance(self, spec: dict[str, Any], key: Key) -> Any:
-        blame = Blame.of(self.config, *key)
+        origin = Origin.of(self.config, *key)
         name, params = str(spec["class"]), spec.get("params") or {}
         if set(spec) - {"class", "params"} or not isinstance(params, dict):
-            raise blame.error(f"Give `{name}` as `class` and a mapping of `params`, and no more.")
+            raise origin.error(f"Give `{name}` as `class` and a mapping of `params`, and no more.")
         kind = self.kind(name, (*key, "class"))
         accepted = _accepted(kind)
         for wrong in params.keys() - (params.keys() if accepted is None else accepted):
@@ -90,40 +90,38 @@ class _Builder:
             name: _tupled(self.value(item, (*key, "params", name)), name, defaults.get(name))
             for name, item in params.items()
         }
-        with blame.catching(f"{kind.__name__} could not be built"):
+        with origin.catching(f"{kind.__name__} could not be built"):
             return kind(**values)
 
     def kind(self, name: str, key: Key) -> type:
-        from sklearn.base import BaseEstimator
-
-        blame = Blame.of(self.config, *key)
+        origin = Origin.of(self.config, *key)
         path, _, last = name.rpartition(".")
         if name == "sklearn.impute.IterativeImputer":
             import_module("sklearn.experimental.enable_iterative_imputer")
-        with blame.catching(f"`{name}` could not be imported"):
-            module = installed(path, blame)
+        with origin.catching(f"`{name}` could not be imported"):
+            module = installed(path, origin)
             kind = getattr(module, last, None)
         if not isinstance(kind, type):
-            raise blame.error(f"`{path}` has no class `{last}`.{suggestion(last, dir(module))}")
+            raise origin.error(f"`{path}` has no class `{last}`.{suggestion(last, dir(module))}")
         plain = issubclass(kind, BaseEstimator)
         if not (self.trusted or plain or library(kind) == "catboost"):
             raise safety.refusal(self.config, key, f"`{name}` is not an estimator class.")
         return kind
 
     def function(self, text: str, key: Key) -> Callable[..., Any]:
-        blame = Blame.of(self.config, *key)
+        origin = Origin.of(self.config, *key)
         source, _, name = text.rpartition(":")
         if not (source and name):
-            raise blame.error(f"`{text}` must be `package.module:function` or `file.py:function`.")
-        with blame.catching(f"`{source}` could not be imported"), redirect_stdout(sys.stderr):
+            raise origin.error(f"`{text}` must be `package.module:function` or `file.py:function`.")
+        with origin.catching(f"`{source}` could not be imported"), redirect_stdout(sys.stderr):
             if source.endswith(".py"):
                 if not (path := resolve(self.config, source)).is_file():
-                    raise blame.error(f"The file `{source}` does not exist.")
+                    raise origin.error(f"The file `{source}` does not exist.")
                 module = _run(path.resolve())
             else:
-                module = installed(source, blame)
+                module = installed(source, origin)
         if not callable(function := getattr(module, name, None)):
-            raise blame.error(
+            raise origin.error(
                 f"`{source}` has no function `{name}`.{suggestion(name, dir(module))}"
             )
         return function
@@ -146,7 +144,7 @@ def _accepted(kind: type) -> set[str] | None:
     """Its parameters, or None if it takes any. The boosters would ignore a misspelt one."""
     own = inspect.signature(kind).parameters
     if library(kind) == "lightgbm":
-        aliases = lightgbm()._ConfigAliases._get_all_param_aliases()
+        aliases = imported("lightgbm").basic._ConfigAliases._get_all_param_aliases()
         return {*own, "class_weight", "importance_type"}.union(*aliases.values())
     if library(kind) == "xgboost":
         return {*kind().get_params(), *XGBOOST_NATIVE.split()}

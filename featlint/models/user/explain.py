@@ -1,18 +1,16 @@
 """SHAP values by the fastest method whose values add up to the model's real output."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
-from featlint.data.dataset import Array
 from featlint.models.flatten.xgboost import best_rounds
-from featlint.models.forest import agreement
+from featlint.models.forest import MOST_CELLS, Forest, agreement
 from featlint.models.user import estimators
-
-if TYPE_CHECKING:
-    from featlint.models.user.fitted import Model
+from featlint.models.user.inputs import mixed
+from featlint.stats import Array
 
 FEWEST_ROWS = 10
 MOST_NODE_VISITS = 10_000_000  # exact tree SHAP visits every node for each row
@@ -20,33 +18,38 @@ MOST_PREDICTIONS = 60_000
 BACKGROUND = 8  # rows; each gives one order of the columns and its reverse
 
 
-def has_method(estimator: Any) -> bool:
+class Model(Protocol):
+    """What is asked of `fitted.Model`."""
+
+    steps: list[Any]
+    last: Any
+    curve: Any
+    forest: Forest | None
+    owners: Array | None
+
+    def encoded(self, table: pd.DataFrame) -> Any: ...
+    def numbers(self, table: pd.DataFrame) -> Array | None: ...
+    def output(self, encoded: Any) -> Array: ...
+
+
+def has_exact_method(estimator: Any) -> bool:
     return estimators.is_tree(estimator) or hasattr(estimator, "coef_")
 
 
-def explain(model: Model, x: Array, numbers: Array | None) -> Array | None:
-    """By row, input and the model's own output. `numbers` is `x` as the last estimator sees it."""
-    if model.owners is not None and numbers is not None and model.owns(numbers):
-        nodes = len(model.forest.nodes) if model.forest else 1
-        count = MOST_NODE_VISITS // nodes
-        if count >= FEWEST_ROWS and (values := _exact(model, x[:count], numbers)) is not None:
-            return values
-    return _sampled(model, x)
-
-
-def _exact(model: Model, x: Array, numbers: Array) -> Array | None:
-    assert model.owners is not None
-    encoded = model.encoded(x)
-    try:
-        parts = _by_library(model, encoded, numbers)
-    except Exception:  # each library has its own ways to refuse a model
-        return None
-    if parts is None:
-        return None
-    values = np.zeros((len(x), x.shape[1] + 1, parts.shape[2]))
-    np.add.at(values.swapaxes(0, 1), model.owners, parts.swapaxes(0, 1))
-    values = values[:, :-1]  # constant columns belong to the base value
-    return values if agreement(values.sum(axis=1), model.output(encoded)) else None
+def explain(model: Model, table: pd.DataFrame) -> Array | None:
+    """By row, input and the model's own output."""
+    count = MOST_NODE_VISITS // (len(model.forest.nodes) if model.forest else 1)
+    if count >= FEWEST_ROWS and (numbers := model.numbers(table)) is not None:
+        encoded, parts = model.encoded(table[:count]), None
+        with suppress(Exception):  # each library has its own ways to refuse a model
+            parts = _by_library(model, encoded, numbers)
+        if parts is not None and model.owners is not None:
+            values = np.zeros((len(parts), table.shape[1] + 1, parts.shape[2]))
+            np.add.at(values.swapaxes(0, 1), model.owners, parts.swapaxes(0, 1))
+            values = values[:, :-1]  # constant columns belong to the base value
+            if agreement(values.sum(axis=1), model.output(encoded)):
+                return values
+    return _sampled(model, table)
 
 
 def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:
@@ -58,11 +61,8 @@ def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:
         from xgboost import DMatrix
 
         booster = best_rounds(last.get_booster())
-        options: dict[str, Any] = {
-            "missing": getattr(last, "missing", None),
-            "enable_categorical": True,
-        }
-        matrix = DMatrix(encoded, feature_types=booster.feature_types, nthread=1, **options)
+        missing = getattr(last, "missing", None)
+        matrix = DMatrix(encoded, missing=missing, enable_categorical=True, nthread=1)
         parts = booster.predict(matrix, pred_contribs=True, validate_features=False)
     elif library == "catboost":
         from catboost import Pool
@@ -88,26 +88,72 @@ def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:
     return parts[:, :, :-1].transpose(0, 2, 1)
 
 
-def _sampled(model: Model, x: Array) -> Array | None:
-    """Walk from background rows to each row, one column at a time, in random orders.
+def _sampled(model: Model, table: pd.DataFrame) -> Array | None:
+    """Permutation sampling (Štrumbelj and Kononenko, 2014), with each order also reversed.
 
-    The steps of a walk add up to the difference in output, whatever the model.
+    A walk goes from a background row to the row, a column at a time. Its steps add up to the
+    difference in output, whatever the model.
     """
-    columns = x.shape[1]
-    count = MOST_PREDICTIONS // (2 * BACKGROUND * (columns + 1))
-    if count < FEWEST_ROWS:
+    columns = table.shape[1]
+    if (count := MOST_PREDICTIONS // (2 * BACKGROUND * (columns + 1))) < FEWEST_ROWS:
         return None
-    rng = np.random.default_rng(0)
-    rows, walks = x[:count], []
-    for start in x[np.linspace(0, len(x) - 1, BACKGROUND).astype(int)]:
+    rng, rows, walks = np.random.default_rng(0), np.arange(len(table))[:count], []
+    for start in np.linspace(0, len(table) - 1, BACKGROUND).astype(int):
         turns = rng.permuted(np.tile(np.arange(columns), (len(rows), 1)), axis=1)
         for turn in (turns, columns - 1 - turns):
             taken = turn[:, None] < np.arange(columns + 1)[:, None]
-            path = np.where(taken, rows[:, None], start).reshape(-1, columns)
+            path = mixed(table, np.where(taken, rows[:, None, None], start).reshape(-1, columns))
             outputs = model.output(model.encoded(path)).reshape(len(rows), columns + 1, -1)
             walks.append(np.take_along_axis(np.diff(outputs, axis=1), turn[:, :, None], axis=1))
     values = np.mean(walks, axis=0, dtype=float)
     # It fails only if a prediction depends on chance or on the other rows.
-    gap = values.sum(axis=1) - model.output(model.encoded(rows)).reshape(len(rows), -1)
-    tolerance = 1e-4 * np.abs(values).max() + 1e-6 * np.abs(gap).max()
-    return values if np.ptp(gap, axis=0).max() <= tolerance else None
+    rest = values.sum(axis=1) - model.output(model.encoded(table[:count])).reshape(len(rows), -1)
+    tolerance = 1e-4 * np.abs(values).max() + 1e-6 * np.abs(rest).max()
+    return values if np.ptp(rest, axis=0).max() <= tolerance else None
+
+
+def owners(model: Model, table: pd.DataFrame) -> Array | None:
+    """The input that each encoded column comes from, or -1; None if some column mixes several.
+
+    Shuffling the inputs whose position has a given bit set reveals that bit of every owner.
+    """
+    columns, own = np.arange(table.shape[1]), np.arange(len(table))
+    if not model.steps:
+        return columns
+    if (still := dense(model.encoded(table))) is None:
+        return None
+    order = np.random.default_rng(0).permutation(own)
+    donors = np.roll(order, 1)[np.argsort(order)]  # one cycle, so that every row moves
+    moved, found = still[donors], np.zeros(still.shape[1], int)
+    for bit in range((len(columns) - 1).bit_length()):
+        sources = np.where(columns >> bit & 1, donors[:, None], own[:, None])
+        seen = dense(model.encoded(mixed(table, sources)))
+        if seen is None or not ((follows := _same(seen, moved)) | _same(seen, still)).all():
+            return None
+        found += follows << bit
+    return np.where(_same(still, moved), -1, found)
+
+
+def dense(encoded: Any) -> Array | None:
+    """What the last estimator sees, as a matrix, if it is of a size that can be held."""
+    if hasattr(encoded, "toarray"):
+        small = encoded.shape[0] * encoded.shape[1] <= 5 * MOST_CELLS
+        return encoded.toarray().astype(float) if small else None
+    if isinstance(encoded, pd.DataFrame) and any(
+        kind.kind not in "biuf" for kind in encoded.dtypes
+    ):
+        encoded = encoded.apply(_as_codes)
+    try:
+        return np.asarray(encoded, float)
+    except (TypeError, ValueError):
+        return None
+
+
+def _as_codes(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "biuf":
+        return cells.astype(float)
+    return cells.astype("category").cat.codes.where(cells.notna())
+
+
+def _same(one: Array, other: Array) -> Array:
+    return ((one == other) | (np.isnan(one) & np.isnan(other))).all(axis=0)

@@ -11,7 +11,7 @@ from featlint.core.text import listed
 from featlint.models import safety
 from featlint.models.user import estimators
 from featlint.models.user.build import installed, search_in
-from featlint.models.user.guard import Blame
+from featlint.models.user.errors import Origin
 
 KEY = ("model", "path")
 # What fitted estimators hold beyond the types that skops itself trusts.
@@ -28,17 +28,17 @@ SKOPS_OTHER = re.compile(
 
 def load(config: Config, trusted: bool) -> Any:
     assert config.settings.model and config.settings.model.path
-    shown, blame = config.settings.model.path, Blame.of(config, *KEY)
+    shown, origin = config.settings.model.path, Origin.of(config, *KEY)
     path = resolve(config, shown)
     if not trusted:
         safety.check_format(config, path)
     if not path.is_file():
-        raise blame.error(f"The model file `{shown}` does not exist.")
+        raise origin.error(f"The model file `{shown}` does not exist.")
     kind = safety.FORMATS.get(path.suffix.lower(), "joblib")
-    module = installed("skops.io" if kind == "skops" else kind, blame)
+    module = installed("skops.io" if kind == "skops" else kind, origin)
     if trusted:
         search_in(config.folder)
-    with blame.catching(f"`{shown}` could not be read as a model saved by {kind}"):
+    with origin.catching(f"`{shown}` could not be read as a model saved by {kind}"):
         if not path.stat().st_size:  # XGBoost would end the process
             raise ValueError("it is empty")
         match kind:

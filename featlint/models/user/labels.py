@@ -1,15 +1,15 @@
-"""Matches a model's labels with the table's, whichever way each is stored."""
+"""Matches a model's classes with the table's, whichever way each is spelt."""
 
 from collections.abc import Sequence
 from typing import Any
 from unicodedata import normalize
 
-from featlint.data.dataset import Target
+from featlint.data.task import Task
 
 TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
-def key(label: Any) -> float | str:
+def _key(label: Any) -> float | str:
     """The same for 1, 1.0, "1" and True, and for the spellings that the data layer merges."""
     text = normalize("NFKC", str(label)).strip()
     try:
@@ -18,27 +18,26 @@ def key(label: Any) -> float | str:
         return TRUTH.get(text.lower(), text)
 
 
-def places(labels: Sequence[Any], among: Sequence[Any]) -> list[int | None]:
-    """Where each label is; an exact spelling comes first."""
-    exact = {str(label): place for place, label in enumerate(among)}
-    loose = {key(label): place for place, label in enumerate(among)}
-    return [exact.get(str(label), loose.get(key(label))) for label in labels]
-
-
-def conventional(target: Target) -> list[int]:
+def conventional(task: Task) -> list[int]:
     """The class codes in the order that users number them: sorted, or else negative first."""
-    keys = [key(label) for label in target.classes]
-    codes = list(range(len(keys)))
+    keys, codes = list(map(_key, task.classes)), list(range(len(task.classes)))
     if all(isinstance(each, float) for each in keys):
         return sorted(codes, key=keys.__getitem__)
-    return codes if target.task == "binary" else sorted(codes, key=target.classes.__getitem__)
+    return codes if len(codes) == 2 else sorted(codes, key=task.classes.__getitem__)
 
 
-def class_codes(labels: Sequence[Any], target: Target) -> list[int] | None:
-    """The code of each label, which may also be a class's number. None if one is neither."""
-    found = places(labels, target.classes)
-    if None in found:
-        order = conventional(target)
-        numbers = places(labels, range(len(order)))
-        found = [None if number is None else order[number] for number in numbers]
-    return None if None in found else [code for code in found if code is not None]
+def named_codes(labels: Sequence[Any], task: Task) -> list[int] | None:
+    """The code of each label; None if one is not a class."""
+    exact = {label: code for code, label in enumerate(task.classes)}
+    loose = {_key(label): code for label, code in exact.items()}
+    found = [exact.get(str(label), loose.get(_key(label), -1)) for label in labels]
+    return None if -1 in found else found
+
+
+def class_codes(labels: Sequence[Any], task: Task) -> list[int] | None:
+    """The same, where the labels may also be the classes' numbers."""
+    numbered = {float(number): code for number, code in enumerate(conventional(task))}
+    found = [
+        numbered.get(key, -1) if isinstance(key := _key(label), float) else -1 for label in labels
+    ]
+    return named_codes(labels, task) or (None if -1 in found else found)

@@ -1,14 +1,16 @@
-"""The boosters' own model objects, with the methods of a fitted scikit-learn estimator."""
+"""The boosters' own model objects, which lack scikit-learn's interface."""
 
 import json
 from inspect import signature
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 
-from featlint.data.dataset import Array
 from featlint.models.flatten.xgboost import best_rounds
+from featlint.stats import Array
 
+LOGISTIC = {"binary", "cross_entropy", "xentropy", "reg:logistic", "binary:logistic"}
 # The saved parameters that shape the trees. The others describe the machine and its files.
 LIGHTGBM_KEPT = (
     "boosting data_sample_strategy num_leaves max_depth learning_rate min_data_in_leaf "
@@ -16,54 +18,47 @@ LIGHTGBM_KEPT = (
     "bagging_freq feature_fraction feature_fraction_bynode extra_trees max_delta_step lambda_l1 "
     "lambda_l2 linear_lambda min_gain_to_split drop_rate max_drop skip_drop top_rate other_rate "
     "min_data_per_group max_cat_threshold cat_l2 cat_smooth max_cat_to_onehot monotone_constraints "
+    "monotone_constraints_method monotone_penalty interaction_constraints feature_contri "
     "path_smooth linear_tree max_bin min_data_in_bin use_missing zero_as_missing is_unbalance "
     "scale_pos_weight sigmoid boost_from_average alpha tweedie_variance_power objective seed "
-    "num_class"
+    "num_class poisson_max_delta_step categorical_feature"
 )
 CATBOOST_KEPT = (
     "depth learning_rate l2_leaf_reg loss_function rsm subsample bootstrap_type border_count "
     "bagging_temperature random_strength random_seed grow_policy min_data_in_leaf nan_mode "
-    "one_hot_max_size boosting_type auto_class_weights scale_pos_weight max_leaves"
+    "one_hot_max_size boosting_type auto_class_weights class_weights monotone_constraints "
+    "feature_weights ignored_features max_leaves"
 )
 
 
 class Native:
-    """`template` is an unfitted estimator with the same parameters, if they were saved."""
+    """`predict` gives the target, or probabilities: one a row for two classes."""
 
     library: str
-    names: list[str] | None
+    feature_names_in_: list[str] | None
     n_features_in_: int
-    classes: int  # 0 for regression
-    template: Any = None
-
-    def predict(self, x: Any) -> Array:
-        raise NotImplementedError
-
-    @property
-    def classes_(self) -> Array:
-        return np.arange(self.classes)
-
-    def predict_proba(self, x: Any) -> Array:
-        chances = self.predict(x)
-        return np.column_stack([1 - chances, chances]) if chances.ndim == 1 else chances
+    classes_: Array  # empty for regression
+    objective: str = ""
+    template: Any = None  # an unfitted estimator with the same parameters, if they were saved
 
 
 class LightGBM(Native):
     library = "lightgbm"
 
-    def __init__(self, booster: Any) -> None:
+    def __init__(self, booster: Any, classify: bool) -> None:
         import lightgbm
 
         # Read from text, a booster has its parameters under their main names.
         self.booster_ = booster = lightgbm.Booster(model_str=booster.model_to_string())
-        self.names, self.n_features_in_ = booster.feature_name(), booster.num_feature()
-        objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
+        self.feature_names_in_, self.n_features_in_ = booster.feature_name(), booster.num_feature()
+        self.objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
         outputs = booster.num_model_per_iteration()
-        self.classes = 2 if objective in ("binary", "cross_entropy") else outputs * (outputs > 1)
-        saved = booster.params or booster._get_loaded_param()  # early versions leave it empty
-        params = {name: saved[name] for name in LIGHTGBM_KEPT.split() if name in saved}
-        if objective and params and "=" not in str(params):
-            kind = lightgbm.LGBMClassifier if self.classes else lightgbm.LGBMRegressor
+        self.classes_ = np.arange(2 if self.objective in LOGISTIC else outputs * (outputs > 1))
+        params = {
+            name: booster.params[name] for name in LIGHTGBM_KEPT.split() if name in booster.params
+        }
+        if self.objective and params and "=" not in str(params):
+            kind = lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor
             self.template = kind(n_estimators=booster.current_iteration(), **params)
 
     def predict(self, x: Any) -> Array:
@@ -75,26 +70,27 @@ class XGBoost(Native):
 
     def __init__(self, booster: Any) -> None:
         self.booster = booster.copy()
+        # An estimator predicts with its best round, and a Booster with all that it has.
+        if booster.attr("scikit_learn"):
+            self.booster = best_rounds(self.booster)
+        self.booster.set_attr(best_iteration=None)
         self.booster.set_param("nthread", 1)
-        self.names, self.n_features_in_ = booster.feature_names, booster.num_features()
+        self.feature_names_in_, self.n_features_in_ = booster.feature_names, booster.num_features()
         learner = json.loads(booster.save_config())["learner"]
-        binary = learner["objective"]["name"].startswith("binary:")
-        self.classes = 2 if binary else int(learner["learner_model_param"]["num_class"])
+        self.objective = learner["objective"]["name"]
+        outputs = int(learner["learner_model_param"]["num_class"])
+        self.classes_ = np.arange(2 if self.objective.startswith("binary:") else outputs)
 
     def get_booster(self) -> Any:
         return self.booster
 
     def predict(self, x: Any) -> Array:
-        from scipy.special import expit, softmax
         from xgboost import DMatrix
 
-        booster = best_rounds(self.booster)
-        # A linear booster has no `inplace_predict`, and some objectives predict labels.
-        rows = DMatrix(x, feature_types=booster.feature_types, enable_categorical=True, nthread=1)
-        output = booster.predict(rows, output_margin=self.classes > 0, validate_features=False)
-        if not self.classes:
-            return output
-        return expit(output) if output.ndim == 1 else softmax(output, axis=1)
+        raw = self.objective in ("binary:logitraw", "multi:softmax")  # these give no probabilities
+        rows = DMatrix(x, enable_categorical=True, nthread=1)
+        output = self.booster.predict(rows, output_margin=raw, validate_features=False)
+        return output if not raw else expit(output) if output.ndim == 1 else softmax(output, axis=1)
 
 
 class CatBoost(Native):
@@ -103,25 +99,23 @@ class CatBoost(Native):
     def __init__(self, model: Any) -> None:
         import catboost
 
-        self.model = model
-        self.names, self.n_features_in_ = model.feature_names_, len(model.feature_names_)
-        self.classes = len(model.classes_)
-        saved = model.get_all_params()
-        kind = catboost.CatBoostClassifier if self.classes else catboost.CatBoostRegressor
+        self.model, self.classes_, saved = model, np.asarray(model.classes_), model.get_all_params()
+        self.feature_names_in_, self.n_features_in_ = (
+            model.feature_names_,
+            len(model.feature_names_),
+        )
+        self.objective = str(saved.get("loss_function"))
+        kind = catboost.CatBoostClassifier if len(self.classes_) else catboost.CatBoostRegressor
         kept = set(CATBOOST_KEPT.split()) & set(signature(kind).parameters)
-        params = {name: value for name, value in saved.items() if name in kept}
-        if params.get("grow_policy") != "Lossguide":
-            params.pop("max_leaves", None)
-        if params:
-            self.template = kind(iterations=model.tree_count_, **params)
-
-    @property
-    def classes_(self) -> Array:
-        return np.asarray(self.model.classes_)
+        kept -= set() if saved.get("grow_policy") == "Lossguide" else {"max_leaves"}
+        kept -= {
+            "auto_class_weights" if saved.get("auto_class_weights") == "None" else "class_weights"
+        }
+        if params := {name: value for name, value in saved.items() if name in kept}:
+            categories = model.get_cat_feature_indices() or None
+            self.template = kind(iterations=model.tree_count_, cat_features=categories, **params)
 
     def predict(self, x: Any) -> Array:
-        if self.classes:
-            return self.model.predict(x, prediction_type="Probability", thread_count=1)
-        loss = str(self.model.get_all_params().get("loss_function"))
-        kind = "Exponent" if loss.startswith(("Poisson", "Tweedie")) else "RawFormulaVal"
+        kind = "Exponent" if self.objective.startswith(("Poisson", "Tweedie")) else "RawFormulaVal"
+        kind = "Probability" if len(self.classes_) else kind
         return self.model.predict(x, prediction_type=kind, thread_count=1)

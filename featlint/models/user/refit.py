@@ -1,167 +1,227 @@
 """The user's estimator, fitted afresh on each fold."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from inspect import signature
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from itertools import product
+from typing import Any, Literal
 
 import numpy as np
+import sklearn
 
 from featlint.core.errors import InputError
 from featlint.core.text import listed
-from featlint.data.dataset import Array, Dataset
-from featlint.models.base import Fitted
-from featlint.models.constant import Constant, average
-from featlint.models.user import estimators, labels, parameters
-from featlint.models.user.feeds import MOST_ONE_HOT, Feed, Frame, Matrix, Style, middle
+from featlint.data.dataset import Dataset
+from featlint.models.base import Constant, Fitted, Response
+from featlint.models.user import estimators, labels, weights
+from featlint.models.user.errors import Origin, contained
 from featlint.models.user.fitted import Model
-from featlint.models.user.guard import Blame, contained
+from featlint.models.user.inputs import Form, Inputs
+from featlint.models.user.template import fresh
+from featlint.stats import Array
 
 TRIAL_ROWS = 300
-PLAIN = Style("one-hot", MOST_ONE_HOT)
+KNOWN = {"sklearn", "imblearn", *estimators.BOOSTERS}
+Weighting = Literal["keyword", "routing", None]
+# Parameters that hold several values, but say nothing of columns.
+NOT_BY_COLUMN = {"steps", "estimators", "class_weight", "class_weights", "hidden_layer_sizes", "cv"}
 
 
 class Refit:
-    """A `Learner`. A bare estimator is fed numbers, and a pipeline the table's own columns."""
-
-    trained: Fitted | None = None
-    inputs: list[str] | None = None
+    """A `Learner`."""
 
     def __init__(
-        self, template: Any, dataset: Dataset, features: Sequence[str] | None, blame: Blame
+        self,
+        template: Any,
+        dataset: Dataset,
+        features: Sequence[str] | None,
+        declared: bool,  # whether the config declares numbers to be categories
+        response: Response,
+        origin: Origin,
     ) -> None:
-        self.template, self.dataset, self.blame = template, dataset, blame
+        self.template, self.dataset, self.response, self.origin = (
+            template,
+            dataset,
+            response,
+            origin,
+        )
         self.title = estimators.name(template)
         self.name = f"refit of {self.title}"
+        index = {column.name: j for j, column in enumerate(dataset.columns)}
+        self.usual = [index[name] for name in features or dataset.header if name in index]
         parts = list(estimators.parts(template))
-        # The columns that the user gives this estimator, in the user's order.
-        index = {column.name: i for i, column in enumerate(dataset.columns)}
-        named = parameters.named_columns(parts)
-        usual = dict.fromkeys([*(features or dataset.header), *named])
-        self.usual = [index[name] for name in usual if name in index]
-        if absent := [name for name in named if name not in index]:
-            raise blame.error(
-                f"{self.title} names {listed(absent)}, which the table's candidate columns lack. "
-                "Change the model, or list the column under `features`."
-            )
-        self.notes = parameters.detach(template)
-        self.style = self._style()
-        self.selects = any(map(parameters.selects_columns, parts))
-        self.framed = self.selects or any(map(estimators.is_pipeline, parts))
-        self.categorical = False
-        if self.framed and not self._numeric():
-            self._try_feeds(any(hasattr(part, "transformers") for part in parts))
-        self.notes += self._notes(parts)
+        self.by_column = any(map(_has_a_column_parameter, parts))
+        # Anyone's own code may name or count its columns too.
+        self.fixed = self.by_column or not {*map(estimators.library, parts)} <= KNOWN
+        self.forms = list(self._forms(declared))
+        self.form, self.weighting = self._working(self.usual)
+        self._widest: Form | None = None
 
-    def fit(self, columns: Sequence[int], rows: Array, favour: Sequence[int] = ()) -> Fitted:
-        train, target = self.dataset.train, self.dataset.target
-        y, weight = train.y[rows], None if train.weight is None else train.weight[rows]
-        if not len(columns) or (y == y[:1]).all():
-            return Constant(average(target, y, weight))
-        usual = set(self.usual)
-        chosen = sorted(set(map(int, columns)), key=lambda column: (column not in usual, column))
-        with contained(), self.blame.catching(f"{self.title} could not be fitted"):
-            return self._fit(chosen, train.x.T[chosen][:, rows].T, y, weight)
+    def takes(self, columns: Sequence[int]) -> bool:
+        """An estimator that refers to its columns has no use for others."""
+        return not self.fixed or set(columns) <= set(self.usual)
 
-    def _fit(self, chosen: list[int], x: Array, y: Array, weight: Array | None) -> Model:
-        model, target = estimators.fresh(self.template), self.dataset.target
-        options: dict[str, Any] = {}
-        feed: Feed
-        if self.framed:
-            feed = self._frame(chosen, x)
-        else:
-            feed = Matrix.learn(x, [self.dataset.columns[c] for c in chosen], self.style)
-            if len(chosen) < len(self.usual):
-                parameters.narrow(model, len(feed.owners))
-            if self.style.categories == "native":
-                options = parameters.declare_categories(model, feed)
-            names = [[self.dataset.columns[c].name for c in each] for each in (self.usual, chosen)]
-            parameters.move_constraints(model, feed, *names)
-        codes: list[int] = []
-        if target.task != "regression":  # XGBoost needs classes numbered with no holes
-            codes = [code for code in labels.conventional(target) if (y == code).any()]
-            y = (y[:, None] == codes).argmax(axis=1)
-            parameters.renumber_classes(model, target, codes)
-        if weight is not None and (key := _weight_key(model)):
-            options[key] = weight
-        model.fit(feed(x), y, **options)
-        return Model(model, feed, chosen, codes, target, self.blame, x, y)
-
-    def _frame(self, chosen: list[int], x: Array) -> Frame:
-        columns, train = self.dataset.columns, self.dataset.train
-        shown = self.usual if self.selects else sorted(self.usual)
-        place = {column: i for i, column in enumerate(shown)}
-        places = [place[column] for column in chosen if column in place]
-        held = np.array([middle(train.x[:TRIAL_ROWS, column]) for column in shown])
-        others = [columns[column] for column in chosen[len(places) :]]
-        extra = Matrix.learn(x[:, len(places) :], others, PLAIN) if others else None
-        typed = [columns[column] for column in shown]
-        return Frame(typed, held, places, extra, categorical=self.categorical)
-
-    def _try_feeds(self, picks: bool) -> None:
-        """Find out on a few rows whether the pipeline deals with text, dates and gaps itself."""
+    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
         train = self.dataset.train
+        chosen = {j for j in columns if not np.isnan(train.x[rows, j]).all()}  # some fail on those
+        if not chosen or np.ptp(train.y[rows]) == 0:
+            return Constant(
+                self.dataset.task.baseline(train.y[rows], train.shares(rows) * len(rows))
+            )
+        own = [j for j in self.usual if j in chosen]
+        extra, form = sorted(chosen.difference(own)), self.form
+        if extra:
+            form = self._widest = self._widest or self._working(range(len(self.dataset.columns)))[0]
+        if len(own) < len(self.usual) and not self.fixed:
+            with suppress(InputError):  # a parameter may count on more columns than are left
+                return self._fit([*own, *extra], [], rows, form, self.weighting)
+        held = [j for j in self.usual if j not in chosen]
+        return self._fit([*self.usual, *extra], held, rows, form, self.weighting)
+
+    def _forms(self, declared: bool) -> Iterator[Form]:
+        native = _takes_categories(self.template)
+        if not (declared and native and not self.fixed):
+            yield Form.STORED
+        if any(column.kind == "date" for column in self.dataset.columns) and self.fixed:
+            yield Form.TIMESTAMPS
+        if (
+            native
+            or self.fixed
+            or estimators.library(estimators.final(self.template)) == "lightgbm"
+        ):
+            yield Form.CATEGORIES
+        if estimators.is_tree(self.template) or self.by_column:
+            yield from (Form.CODES, Form.FILLED)
+        if not self.by_column:
+            yield Form.ONE_HOT
+
+    def _working(self, columns: Sequence[int]) -> tuple[Form, Weighting]:
+        """The first way in which the estimator takes these columns, by a trial on a few rows."""
+        train, columns = self.dataset.train, list(columns)
+        ways: list[Weighting] = ["keyword", "routing", None] if train.weight is not None else [None]
+        ways = ways if weights.argument(self.template, "sample_weight") else [None]
+        attempts = [(form, way) for way, form in product(ways, self.forms)]
+        assert train.stored is not None
+        cells = train.stored[[self.dataset.columns[j].name for j in columns]]
+        missing = np.isnan(train.x[:, columns])
+        plain = all(dtype.kind in "biuf" for dtype in cells.dtypes) and not missing.any()
+        if (
+            plain
+            and len(ways) == 1
+            and Inputs.of(self.dataset, columns, Form.CODES).names == list(cells)
+        ):
+            return attempts[0]
         spread = np.linspace(0, len(train) - 1, min(len(train), TRIAL_ROWS)).astype(int)
-        gaps = [np.isnan(train.x[:, column]).argmax() for column in self.usual]
-        rows = np.union1d(np.argsort(train.y, kind="stable")[spread], gaps)
-        attempts = [(True, False), (True, True), (False, False)]
-        # Numbers by position would reach the wrong steps of a pipeline that picks its columns.
-        for attempt in attempts[: 2 if picks else 3]:
-            self.framed, self.categorical = attempt
+        few = np.union1d(np.argsort(train.y, kind="stable")[spread], missing.argmax(axis=0))
+        errors: list[InputError] = []
+        # A wrapper that splits the rows again may fail on a few for that reason alone.
+        for rows, attempt in product((few, np.arange(len(train))), attempts):
             try:
-                self.fit(self.usual, rows)
-            except InputError:
-                continue
-            return
-        self.framed, self.categorical = attempts[0]  # a real fit will report the cause
+                self._fit(columns, [], rows, *attempt).predict(train.take(few))
+            except InputError as error:
+                errors.append(error)
+            else:
+                return attempt
+        raise errors[len(attempts)]
 
-    def _numeric(self) -> bool:
-        return not (self._having_gaps() or self._of_kind("category") or self._of_kind("date"))
+    def _fit(
+        self, columns: list[int], held: list[int], rows: Array, form: Form, weighting: Weighting
+    ) -> Model:
+        dataset, model, library = (
+            self.dataset,
+            fresh(self.template),
+            estimators.library(self.template),
+        )
+        rows, weight = weights.unfavoured(dataset, rows, model, weighting is not None)
+        train, inputs = (
+            dataset.train.take(rows),
+            Inputs.of(dataset, columns, form, library == "catboost"),
+        )
+        with contained(), self.origin.catching(f"{self.title} could not be fitted"):
+            if form is Form.CATEGORIES and _takes_categories(model):
+                _declare_categories(model, inputs)
+            y, codes = self._labels(model, train.y)
+            x, encoders = inputs.frame(train), inputs.encoders(scale=not _takes_counts(model))
+            for encoder in encoders:
+                x = encoder.fit_transform(x)
+            if held:  # after the encoders are fitted, so that they give as many columns as ever
+                inputs = inputs.holding(held, dataset.train)
+                x = reduce(lambda x, step: step.transform(x), encoders, inputs.frame(train))
+            given = {"sample_weight": weight if weighting else None, "groups": train.group}
+            with sklearn.config_context(enable_metadata_routing=weighting == "routing"):
+                keys = {
+                    name: weights.argument(model, name) for name in given if given[name] is not None
+                }
+                if weighting == "routing":
+                    weights.request_weights(model)
+                    keys = {name: key and name for name, key in keys.items()}
+                model.fit(x, y, **{key: given[name] for name, key in keys.items() if key})
+            return Model(
+                model, inputs, encoders, codes, dataset.task, self.response, self.origin, train
+            )
 
-    def _of_kind(self, kind: str) -> list[str]:
-        columns = (self.dataset.columns[column] for column in self.usual)
-        return [column.name for column in columns if column.kind == kind]
+    def _labels(self, model: Any, y: Array) -> tuple[Array, list[int] | None]:
+        """The stored labels; or, for a model that takes only numbers, those and their codes."""
+        task = self.dataset.task
+        if not task.classes:
+            return y, None
+        numbered = any(estimators.library(part) == "xgboost" for part in estimators.parts(model))
+        if not numbered and not estimators.predicts_a_rate(model):
+            return np.array(task.labels)[y], None
+        codes = [code for code in labels.conventional(task) if (y == code).any()]
+        return (y[:, None] == codes).argmax(axis=1), codes
 
-    def _having_gaps(self) -> list[str]:
-        gaps = np.isnan(self.dataset.train.x).sum(axis=0)
-        return [self.dataset.columns[column].name for column in self.usual if gaps[column]]
-
-    def _style(self) -> Style:
-        model = self.template
-        if parameters.takes_categories(model):
-            most = getattr(model, "max_bins", None) or Style.most_levels
-            return Style("native", most, gaps=True)
-        if estimators.is_tree(model):
-            return Style("codes", gaps=estimators.takes_gaps(model))
-        counts = type(estimators.final(model)).__module__ == "sklearn.naive_bayes"
-        return replace(PLAIN, scale=not (self._numeric() or counts))
-
-    def _notes(self, parts: list[Any]) -> list[str]:
-        done, notes = [], []
-        if not self.framed:
-            if self.style.categories != "native" and (names := self._of_kind("category")):
-                how = "one-hot columns" if self.style.categories == "one-hot" else "numeric codes"
-                done.append(f"turned {listed(names)} into {how}")
-            if names := self._of_kind("date"):
-                done.append(f"counted {listed(names)} in days")
-            if not self.style.gaps and (names := self._having_gaps()):
-                done.append(f"flagged the gaps in {listed(names)} and filled them with the median")
-            if self.style.scale:
-                done.append("standardised every column")
+    def notes(self) -> Iterator[str]:
+        dataset, title, (categories, dates, missing) = self.dataset, self.title, self.form.value
+        columns = [(dataset.columns[j], np.isnan(dataset.train.x[:, j]).any()) for j in self.usual]
+        changes = [
+            ("", [c.name for c, _ in columns if c.kind == "category"], categories),
+            ("", [c.name for c, _ in columns if c.kind == "date"], dates),
+            ("missing values in ", [c.name for c, sparse in columns if sparse], missing),
+        ]
+        done = [f"{what}{listed(names)} as {how}" for what, names, how in changes if names and how]
+        if self.form is Form.ONE_HOT and not _takes_counts(self.template):
+            done.append("every column standardised")
         if done:
-            notes.append(f"For {self.title}, each fold {'; '.join(done)}.")
-        if any(getattr(part, "remainder", None) == "drop" for part in parts):
-            notes.append(f"{self.title} ignores the columns that it does not select.")
-        if self.dataset.train.weight is not None and not _weight_key(self.template):
-            notes.append(f"{self.title} takes no row weights, so it was fitted without them.")
-        if self.dataset.target.task != "regression" and not hasattr(self.template, "predict_proba"):
-            notes.append(f"{self.title} gives no probabilities; a logistic curve supplies them.")
-        return notes
+            yield f"{title} cannot take the table as it is stored, so it got {'; '.join(done)}."
+        if self.fixed and len(self.usual) < len(dataset.columns):
+            yield f"{title} refers to its columns, so the reference model tries other candidates."
+        if (
+            not self.weighting
+            and weights.unfavoured(dataset, np.arange(len(dataset.train)), self.template, False)[1]
+            is not None
+        ):
+            yield f"{title} takes no row weights, so it was fitted without them."
+        if estimators.is_classifier(self.template) and not hasattr(self.template, "predict_proba"):
+            yield f"{title} gives no probabilities; a logistic curve supplies them for the tests."
 
 
-def _weight_key(model: Any) -> str | None:
-    """The argument of `fit` that carries row weights to the last step."""
-    if estimators.is_pipeline(model):
-        step, last = model.steps[-1]
-        return (key := _weight_key(last)) and f"{step}__{key}"
-    return "sample_weight" if "sample_weight" in signature(model.fit).parameters else None
+def _has_a_column_parameter(part: Any) -> bool:
+    return any(
+        isinstance(value, list | tuple | dict | np.ndarray)
+        or key == "func"
+        or (isinstance(value, str) and ("constraint" in key or key == "categorical_feature"))
+        for key, value in part.get_params(deep=False).items()
+        if key not in NOT_BY_COLUMN and value is not None and not key.endswith("_range")
+    )
+
+
+def _takes_categories(model: Any) -> bool:
+    histogram = type(model).__name__.startswith("HistGradientBoosting")
+    return histogram or estimators.library(model) in estimators.BOOSTERS
+
+
+def _takes_counts(model: Any) -> bool:
+    return type(estimators.final(model)).__module__ == "sklearn.naive_bayes"
+
+
+def _declare_categories(model: Any, inputs: Inputs) -> None:
+    params = model.get_params()
+    if estimators.library(model) == "xgboost":
+        model.set_params(enable_categorical=True)
+    elif estimators.library(model) == "catboost" and not params.get("cat_features"):
+        model.set_params(
+            cat_features=[at for at, j in enumerate(inputs.columns) if j in inputs.categories]
+        )
+    elif isinstance(params.get("categorical_features"), str):
+        model.set_params(categorical_features="from_dtype")

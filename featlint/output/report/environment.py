@@ -1,22 +1,17 @@
 """Finding and running templates: the packaged ones, and a team's overrides in a sandbox."""
 
-import marshal
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 import featlint.templates
-from featlint.core import VERSION, text
+from featlint.core import text
 from featlint.core.errors import InputError
-from featlint.core.files import write
 from featlint.core.findings import Location
 from featlint.output.report import layout, phrases
 
@@ -55,17 +50,12 @@ def render(name: str, context: dict[str, Any], overrides: Path | None) -> str:
 
 @cache
 def _packaged() -> jinja2.Environment:
-    return _build(jinja2.Environment, jinja2.FileSystemLoader(PACKAGED), _Compiled())
+    return _build(jinja2.Environment, jinja2.FileSystemLoader(PACKAGED))
 
 
-def _build(
-    kind: type[jinja2.Environment],
-    loader: jinja2.BaseLoader,
-    compiled: jinja2.BytecodeCache | None = None,
-) -> jinja2.Environment:
+def _build(kind: type[jinja2.Environment], loader: jinja2.BaseLoader) -> jinja2.Environment:
     built = kind(
         loader=loader,
-        bytecode_cache=compiled,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -99,23 +89,3 @@ class _Overrides(jinja2.BaseLoader):
         if path.suffix not in SUFFIXES or not path.is_file():
             raise jinja2.TemplateNotFound(template)
         return path.read_text("utf-8-sig"), str(path), None
-
-
-class _Compiled(jinja2.BytecodeCache):
-    """Keeps the packaged templates' bytecode beside Python's own. Jinja's cache is a pickle."""
-
-    def _path(self, bucket: Bucket) -> Path:
-        return Path(cache_from_source(str(PACKAGED / f"{bucket.key}.py")))
-
-    def _stamp(self, bucket: Bucket) -> tuple[str, ...]:
-        return (bucket.checksum, jinja2.__version__, VERSION)
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, EOFError, ValueError, TypeError):
-            stamp, code = marshal.loads(self._path(bucket).read_bytes())
-            if stamp == self._stamp(bucket):
-                bucket.code = code
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(InputError):  # a read-only installation compiles each time
-            write(self._path(bucket), marshal.dumps((self._stamp(bucket), bucket.code)))

@@ -8,8 +8,6 @@ from featlint.core.findings import SEVERITIES, Finding
 from featlint.core.result import Result
 from featlint.output.report.phrases import short, width
 
-QUESTION = "dominant-feature"
-
 
 class Numbered(Struct):
     number: int
@@ -34,12 +32,12 @@ def numbered(result: Result, pictures: int) -> list[Numbered]:
     def rank(finding: Finding) -> int:
         return SEVERITIES.index(finding.severity or "warning")
 
-    ordered = sorted(result.findings, key=lambda found: (rank(found), found.rule != QUESTION))
+    ordered = sorted(result.findings, key=lambda found: (rank(found), not found.question))
     limit = SEVERITIES.index(result.fail_on)
     drawn: dict[bytes, int] = {}
     findings = []
     for number, finding in enumerate(ordered, 1):
-        one = Numbered(number, finding, rank(finding) <= limit, finding.rule == QUESTION)
+        one = Numbered(number, finding, rank(finding) <= limit, bool(finding.question))
         for chart in finding.charts[:pictures]:
             first = drawn.setdefault(msgspec.json.encode(chart), number)
             if first == number:

@@ -105,8 +105,8 @@ def _verdict(result: Result, blocking: int, questions: int) -> tuple[str, str, s
 def _item(one: Numbered, *more: str) -> Item:
     finding, severity = one.finding, one.finding.severity or "warning"
     label, text = severity.capitalize(), finding.message
-    if one.asks:  # the question itself opens the advice
-        label, text = "Question", text + " " + finding.advice[: finding.advice.find("?") + 1]
+    if one.asks:
+        label, text = "Question", f"{text} {finding.question}"
     detail = " ".join(sentence(text) for text in more if text)
     return Item(text, label, severity, one.number, detail, finding.features)
 

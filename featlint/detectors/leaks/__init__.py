@@ -1,0 +1,56 @@
+"""Leaks, found by their mechanism. No threshold on one column's score can tell them from signal."""
+
+from collections.abc import Iterable
+
+from featlint.core.facts import Leak
+from featlint.detectors.leaks.bands import cut_from_the_target
+from featlint.detectors.leaks.comparisons import pure_comparisons
+from featlint.detectors.leaks.copies import copies_of_the_target
+from featlint.detectors.leaks.encodings import target_encodings
+from featlint.detectors.leaks.expectation import unexpected_regions
+from featlint.detectors.leaks.formulas import exact_formulas
+from featlint.detectors.leaks.identifiers import ordered_identifiers
+from featlint.detectors.leaks.late_dates import late_dates
+from featlint.detectors.leaks.suspects import pure_regions
+from featlint.measurements.study import Study
+from featlint.stats.arrays import FEW
+
+# These mechanisms are proof in themselves.
+DIRECT = (
+    copies_of_the_target,
+    cut_from_the_target,
+    ordered_identifiers,
+    target_encodings,
+    exact_formulas,
+)
+
+
+def find_leaks(study: Study) -> list[Leak]:
+    """Every leak among the columns, whether or not they are in use."""
+    leaks: list[Leak] = []
+
+    def unaccused(columns: Iterable[int]) -> list[int]:
+        known = {name for leak in leaks if leak.certain for name in leak.features}
+        return [j for j in columns if study.names[j] not in known]
+
+    for detector in DIRECT:
+        leaks += detector(study, unaccused(study.varying))
+    # A region that holds one class is a leak only if the other columns did not expect it.
+    if classes := _as_classes(study):
+        # A column can be constant in the sample and still leak on a few rows of a large table.
+        suspects = pure_regions(classes, study.counts.by_bin, unaccused(range(len(study.names))))
+        suspects += pure_comparisons(classes, unaccused(study.varying), suspects)
+        leaks += unexpected_regions(classes, suspects, leaks)
+    leaks += late_dates(study, unaccused(study.varying))
+    alone = [leak for leak in leaks if leak.certain and len(leak.features) == 1]
+    names = {leak.features[0] for leak in alone}
+    return alone + [leak for leak in leaks if names.isdisjoint(leak.features)]
+
+
+def _as_classes(study: Study) -> Study | None:
+    if study.task.classes:
+        return study
+    if (floor := study.counts.floor) is None:
+        return None
+    y = (study.rows.y != floor).astype(int)
+    return study.classifying(y, (f"{floor:g}", f"other than {floor:g}")) if y.sum() >= FEW else None

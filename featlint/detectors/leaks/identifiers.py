@@ -1,0 +1,56 @@
+"""An identifier that predicts, because records were numbered after they were sorted by outcome."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from featlint.core.facts import Leak
+from featlint.data.dataset import Column
+from featlint.detectors.column_issues import is_identifier
+from featlint.measurements.bins import Binned, binned
+from featlint.measurements.study import Study
+from featlint.stats.arrays import correlation
+from featlint.stats.levels import PER_COLUMN
+
+# The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
+TRENDING, PATCHY = 0.07, 0.2
+TREND, IN_TIME_ORDER = 0.2, 0.9  # rank correlations: with the target, and with time
+DIGITS, PATTERNS = re.compile("[0-9]+"), 12
+
+
+@dataclass(frozen=True)
+class Ordered:
+    serial: Binned
+    explained: float
+
+
+def ordered_identifiers(study: Study, columns: Sequence[int]) -> Iterator[Leak]:
+    serials = [_serial(study.columns[j]) for j in columns if is_identifier(study, j)]
+    if serials and study.rows.time is not None:
+        # Numbered as they came, a drifting target makes any identifier predict.
+        clock = binned(Column("", "number"), study.rows.time).ranks
+        serials = [
+            each for each in serials if not abs(correlation(each.ranks, clock)) > IN_TIME_ORDER
+        ]
+    for serial, seen in zip(serials, study.relevance_of(serials) if serials else (), strict=True):
+        if seen.p < PER_COLUMN and seen.explained >= (
+            TRENDING if abs(seen.spearman) > TREND else PATCHY
+        ):
+            yield Leak(
+                features=[serial.name],
+                mechanism="identifier",
+                proof=Ordered(serial, seen.explained),
+            )
+
+
+def _serial(column: Binned) -> Binned:
+    """Codes such as INV-00123 or scan_07.png as their numbers. Free text has none."""
+    if column.ordered:
+        return column
+    levels, numbers = column.column.levels, np.full(column.scale.size, np.nan)
+    if len({DIGITS.sub("", level) for level in levels[:1000]}) <= PATTERNS:
+        # Several prefixes may be honest categories, so only the digits count.
+        numbers[: len(levels)] = [float("".join(DIGITS.findall(v))[:30] or "nan") for v in levels]
+    return binned(Column(column.name, "number"), numbers[column.codes])

@@ -1,1 +1,0 @@
-"""Measurements, made lazily and once. `live.Evidence` is the door to all of them."""

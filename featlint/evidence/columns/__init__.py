@@ -1,1 +1,0 @@
-"""What is wrong with columns as such: constant, dominant, redundant or dependent."""

@@ -1,1 +1,0 @@
-"""What every measurement shares: bins, counts, folds, fits, and the statistics."""

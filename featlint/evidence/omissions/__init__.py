@@ -1,1 +1,0 @@
-"""What a selection left out, and what that cost."""

@@ -1,0 +1,1 @@
+"""What is measured on a dataset, lazily and once. Nothing here judges."""

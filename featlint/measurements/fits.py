@@ -1,0 +1,155 @@
+"""Cross-validated models, fitted once for each set of columns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import cycle, product
+from typing import Any
+
+import numpy as np
+
+from featlint.core.errors import TooLittleData
+from featlint.core.findings import Estimate
+from featlint.core.result import Score
+from featlint.core.runner import Runner
+from featlint.measurements.folds import Folds
+from featlint.measurements.metric import Metric
+from featlint.models.base import Fitted, Learner
+from featlint.stats import Array, scores
+from featlint.stats.dependence import Dependence
+from featlint.stats.inference import REUSE_IN_A_SCORE, REUSE_IN_A_TEST, Statistic
+from featlint.stats.levels import STRICT
+from featlint.stats.scores import Scored
+
+MATERIAL = 0.01  # the share of the loss that a gain must reach to be worth a finding
+APART = 20  # the rows that a fold needs to be scored alone
+MANY_GROUPS = 30  # from here on, folds by group are about alike
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One model for each fold. The arrays have a value for each held-out row."""
+
+    columns: tuple[int, ...]
+    models: list[Fitted]
+    expected: Array
+    response: Array
+    loss: Array
+    scored: Scored
+    importance: dict[tuple[int, ...], Any] = field(default_factory=dict)  # of groups, once known
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much better one set of columns does than another, on the same held-out rows."""
+
+    before: Score
+    after: Score
+    change: Estimate
+    loss: Statistic  # the fall in loss, as a share of the loss before
+
+    @property
+    def real(self) -> bool:
+        return self.loss.p < STRICT and self.loss.mean >= MATERIAL
+
+
+class Fits:
+    def __init__(self, learner: Learner, folds: Folds, metric: Metric, runner: Runner) -> None:
+        self.learner, self.folds, self.metric, self.runner = learner, folds, metric, runner
+        self.name = learner.name
+        self._done: dict[tuple[int, ...], Fit] = {}
+
+    def __call__(self, columns: Iterable[int]) -> Fit:
+        return self.several([columns])[0]
+
+    def several(self, sets: Iterable[Iterable[int]]) -> list[Fit]:
+        """Asking for them together keeps more cores busy than there are folds."""
+        keys, folds = [tuple(sorted(set(columns))) for columns in sets], self.folds
+        if fresh := [key for key in dict.fromkeys(keys) if key not in self._done]:
+            models = self.runner.spread(_fit, self.learner, list(product(fresh, folds.fitted)))
+            parts = self.runner.each(lambda p: p[0].predict(p[1]), zip(models, cycle(folds.held)))
+            for at, key in enumerate(fresh):
+                own = slice(at * len(folds.held), (at + 1) * len(folds.held))
+                expected = np.concatenate([part.expected for part in parts[own]])
+                response = np.concatenate(list(map(self.metric.response_of, parts[own])))
+                loss = self.metric.task.losses(folds.y, expected)
+                self._done[key] = Fit(
+                    key, models[own], expected, response, loss, self.scored(response)
+                )
+        return [self._done[key] for key in keys]
+
+    def statistic(self, columns: Iterable[int]) -> Statistic:
+        return Statistic.of(*self(columns).scored, self.folds.dependence, REUSE_IN_A_SCORE)
+
+    def score(self, columns: Iterable[int]) -> Score:
+        columns = self(columns).columns
+        return as_score(self.statistic(columns), self.metric, len(columns), self.name)
+
+    def gain(self, before: Iterable[int], after: Iterable[int]) -> Gain:
+        old, new = self.several([before, after])
+        (was, influence_was), (now, influence_now) = old.scored, new.scored
+        change = Statistic.of(now - was, influence_now - influence_was, self.folds.dependence)
+        fall = self.mean_difference((old.loss - new.loss) / self.mean_loss(old))
+        return Gain(
+            self.score(old.columns), self.score(new.columns), change.widened().estimate, fall
+        )
+
+    def mean_difference(self, by_row: Array) -> Statistic:
+        """For a test that two models' losses are equal."""
+        value, influence = scores.mean(by_row, self.folds.weight)
+        return Statistic.of(value, influence, self.folds.dependence, REUSE_IN_A_TEST)
+
+    def mean_loss(self, fit: Fit) -> float:
+        return max(float(fit.loss @ self.folds.weight), 1e-300)
+
+    def residuals(self, columns: Iterable[int]) -> Array:
+        """By held-out row and indicator of the target."""
+        indicators = self.metric.task.indicators(self.folds.y)
+        return indicators - self(columns).expected.reshape(indicators.shape)
+
+    def scored(self, response: Array) -> Scored:
+        """Periods and groups differ in their mean outcome, and so do their models. Pooled, that
+        would pass for skill or for its lack, so such folds are scored apart and then averaged."""
+        folds, values, influence = self.folds, np.zeros(len(response)), np.zeros(len(response))
+        counted = np.zeros(len(response))
+        for rows, dependence in self._apart:
+            weight = folds.weight[rows]
+            value, own = self.metric.score(
+                folds.y[rows], response[rows], weight / weight.sum(), dependence
+            )
+            if not np.isnan(value):
+                values[rows], influence[rows], counted[rows] = value, own * weight.sum(), weight
+        if not counted.any():
+            return self.metric.score(folds.y, response, folds.weight, folds.dependence)
+        value, between = scores.mean(values, counted / counted.sum())
+        return value, influence / counted.sum() + between
+
+    @cached_property
+    def _apart(self) -> list[tuple[Array, Dependence]]:
+        folds = self.folds
+        # Scores of labels, such as F1, are biased in folds whose share of each class differs.
+        labels = self.metric.task.classes and self.metric.response == "predict"
+        alike = folds.kind == "random" or (
+            folds.kind == "group" and folds.dependence.count >= MANY_GROUPS
+        )
+        if alike or labels or min(map(len, folds.held)) < APART:
+            return []
+        parts = (np.flatnonzero(folds.fold == k) for k in range(len(folds.held)))
+        return [
+            (r, folds.dependence.take(r))
+            for r in parts
+            if np.ptp(folds.y[r]) and folds.weight[r].any()
+        ]
+
+
+def as_score(value: Statistic, metric: Metric, features: int, model: str) -> Score:
+    if not np.isfinite(value.mean):
+        raise TooLittleData(f"`{metric.name}` gives no number for the {model} on these rows")
+    best, interval = 0.0 if metric.name.startswith("neg_") else 1.0, value.estimate
+    return Score(
+        value.mean, interval.low, min(interval.high, max(best, value.mean)), features, model
+    )
+
+
+def _fit(learner: Learner, task: tuple[tuple[int, ...], Array]) -> Fitted:
+    return learner.fit(*task)

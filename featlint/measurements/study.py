@@ -1,0 +1,145 @@
+"""What every detector shares. It knows nothing of which features are in use."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from featlint.config.schema import Split
+from featlint.core.runner import Runner
+from featlint.data.dataset import Column, Dataset, Rows
+from featlint.data.task import Binary
+from featlint.measurements.association import Association, associations
+from featlint.measurements.bins import Binned, binned
+from featlint.measurements.counts import Counts, count_all_rows
+from featlint.measurements.fits import Fits
+from featlint.measurements.folds import Folds, cut, dependence_of, follows_time
+from featlint.measurements.interactions import Interaction, screen_pairs
+from featlint.measurements.metric import Metric
+from featlint.measurements.relevance import Relevance, relevance_of, strength
+from featlint.models.reference import Reference
+from featlint.stats import Array
+from featlint.stats.arrays import standardised
+from featlint.stats.dependence import Dependence
+from featlint.stats.levels import PER_TABLE
+
+
+@dataclass
+class Study:
+    """Columns are indices into `dataset.columns`."""
+
+    dataset: Dataset
+    split: Split
+    runner: Runner
+    metric: Metric
+    # A study that is derived from another may be given what that one has found.
+    binned: Sequence[Binned] = ()  # the first columns
+    favour: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        self.rows, self.task = self.dataset.train, self.dataset.task
+        self.names = [column.name for column in self.dataset.columns]
+        self.index = {name: j for j, name in enumerate(self.names)}
+
+    def on(self, rows: Rows) -> "Study":
+        """The same columns, on these training rows alone."""
+        dataset = replace(self.dataset, train=rows, test=rows.take(np.arange(0)), full=None)
+        return Study(dataset, self.split, self.runner, self.metric)
+
+    def classifying(self, y: Array, classes: tuple[str, str]) -> "Study":
+        """The same columns and rows, with another, binary target."""
+        task = Binary(self.task.target, classes)
+        dataset = replace(self.dataset, task=task, train=replace(self.rows, y=y))
+        return Study(dataset, self.split, self.runner, Metric.of(None, task), self.columns)
+
+    def indices(self, names: Iterable[str]) -> list[int]:
+        return sorted(self.index[name] for name in names)
+
+    def varied(self, names: Iterable[str]) -> list[int]:
+        """The indices of those that vary. Constants change no model, and would cost a refit."""
+        return [j for j in self.indices(set(names)) if self.columns[j].varies]
+
+    def named(self, columns: Iterable[int]) -> list[str]:
+        return [self.names[j] for j in columns]
+
+    @cached_property
+    def columns(self) -> list[Binned]:
+        columns, x = self.dataset.columns, self.rows.x
+        fresh = range(len(self.binned), len(columns))
+        return [*self.binned, *self.runner.each(lambda j: binned(columns[j], x[:, j]), fresh)]
+
+    @cached_property
+    def varying(self) -> list[int]:
+        return self.varied(self.names)
+
+    @cached_property
+    def outcome(self) -> Binned:
+        column = Column(
+            self.task.target, "category" if self.task.classes else "number", self.task.classes
+        )
+        return binned(column, self.rows.y.astype(float))
+
+    @cached_property
+    def indicators(self) -> Array:
+        return self.task.indicators(self.rows.y)
+
+    @cached_property
+    def by_target(self) -> Array:
+        """The rows in the target's order. Ties are shuffled, so that file order cannot help."""
+        return np.lexsort((np.random.default_rng(0).permutation(len(self.rows)), self.rows.y))
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        return dependence_of(self.rows, self.columns, follows_time(self.dataset, self.split))
+
+    @cached_property
+    def folds(self) -> Folds:
+        return cut(self.dataset, self.split, self.dependence)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return count_all_rows(self.dataset, self.columns, self.runner)
+
+    @cached_property
+    def relevance(self) -> list[Relevance]:
+        return self.relevance_of(self.columns)
+
+    def relevance_of(self, columns: Sequence[Binned]) -> list[Relevance]:
+        weight = self.rows.weight if self.dataset.summary.sampling else None
+        return relevance_of(
+            columns, self.outcome, self.indicators, self.dependence, weight, self.runner
+        )
+
+    def strength(self, column: int) -> float:
+        return round(strength(self.columns[column], standardised(self.indicators)), 6)
+
+    @cached_property
+    def association(self) -> Association:
+        return associations(self.columns, self.runner)
+
+    @cached_property
+    def interactions(self) -> list[Interaction]:
+        """Pairs that predict the target together beyond what they do apart."""
+        y = self.outcome.ranks[:, None] if self.outcome.ordered else self.indicators
+        return self.pairs_predicting(y, np.arange(len(y)), self.varying)
+
+    def pairs_predicting(self, y: Array, rows: Array, among: Sequence[int]) -> list[Interaction]:
+        return screen_pairs(self.columns, among, rows, y, self.dependence, self.runner)
+
+    @cached_property
+    def learner(self) -> Reference:
+        favour = self.favour
+        if favour is None:
+            # Boosting rarely splits on a column with no effect of its own, so point it at those.
+            pairs = (each.columns for each in self.interactions)
+            hidden = (p for p in pairs if max(self.relevance[j].p for j in p) > PER_TABLE)
+            favour = sorted({j for pair in hidden for j in pair})
+        return Reference(self.dataset, self.runner.store, favour)
+
+    @cached_property
+    def reference(self) -> Fits:
+        return self.reference_on(self.folds)
+
+    def reference_on(self, folds: Folds) -> Fits:
+        return Fits(self.learner, folds, self.metric, self.runner)

@@ -1,0 +1,56 @@
+"""Around every method: one twin stands for its family, unless a refit needs more."""
+
+from featlint import selection
+from featlint.core.facts import Family
+from featlint.detectors import twins
+from featlint.measurements.study import Study
+from featlint.selection import workflow
+from featlint.selection.choice import Choice, Reason, Request, kept
+
+
+def choose(study: Study, pool: list[int], method: str) -> Choice:
+    """Steps 3 to 8, on columns that are safe to use."""
+    families = twins.twin_families(study, study.named(pool))
+    choice = {j: each for family in families for j, each in _spare(study, family).items()}
+    columns = [j for j in pool if j not in choice]
+    exempt: dict[int, int] = {}
+    for a, b in (each.columns for each in reversed(study.interactions)):
+        if a in columns and b in columns:
+            exempt |= {a: b, b: a}
+    choice |= selection.run(method, Request(study, columns, exempt=exempt))
+    if method != "workflow":
+        return choice | _refitted(study, families, choice)
+    choice = workflow.restore(study, choice)
+    tried = choice | _refitted(study, families, choice)
+    return tried if kept(tried) == kept(choice) else workflow.restore(study, tried)
+
+
+def _refitted(study: Study, families: list[Family], choice: Choice) -> Choice:
+    """New verdicts on the families that are in the list, from refits with and without twins."""
+    found = Choice()
+    names = set(study.named(kept(choice)))
+    families = [family for family in families if names.issuperset(family.keep)]
+    whole = list(names.union(*(family.members for family in families)))
+    trials = twins.trials(study, study.reference, whole, families)
+    for family, trial in zip(families, trials, strict=True):
+        best = family.keep[0]
+        if trial.needed:
+            text = f"It is a twin of `{best}`, but a refit without it scores worse."
+            found |= dict.fromkeys(study.indices(family.drop), Reason(True, "twin", text))
+        elif trial.gain:
+            text = f"It stands in for its twin `{best}`, and does better in a refit."
+            swapped = study.indices(set(trial.keep) - set(family.keep))
+            found |= dict.fromkeys(swapped, Reason(True, "twin", text))
+            members = sorted(family.members, key=lambda name: name not in trial.keep)
+            found |= _spare(study, Family(members, family.pairs))
+    return found
+
+
+def _spare(study: Study, family: Family) -> Choice:
+    choice, keep, drop = {}, set(family.keep), set(family.drop)
+    for pair in reversed(family.pairs):  # the closest twin is the one to name
+        for name, other in (pair.features, pair.features[::-1]):
+            if name in drop and other in keep:
+                text = f"Its twin `{other}` stands in for it (association {abs(pair.value):.3f})."
+                choice[study.index[name]] = Reason(False, "twin", text)
+    return choice

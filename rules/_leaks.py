@@ -1,0 +1,257 @@
+"""Each detector's record of a leak, as a sentence and a picture. It loads numeric libraries."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from featlint.core.charts import Bar, Bars, Chart, Grid
+from featlint.core.facts import Leak
+from featlint.core.text import counted, listed, percent, weighted_sum
+from featlint.detectors.leaks.bands import Bands, PastLimit
+from featlint.detectors.leaks.copies import Folded, Pasted, Relabelled, Transformed
+from featlint.detectors.leaks.encodings import GroupMeans, LeaveOneOut
+from featlint.detectors.leaks.expectation import Unexpected
+from featlint.detectors.leaks.formulas import Formula
+from featlint.detectors.leaks.identifiers import Ordered
+from featlint.detectors.leaks.late_dates import LateDate
+from featlint.detectors.leaks.suspects import Suspect
+from featlint.measurements.bins import Binned
+from featlint.measurements.study import Study
+from featlint.rules import _charts as charts
+from featlint.stats import Array
+from featlint.stats.arrays import FEW
+from featlint.stats.contingency import crosstab
+from featlint.stats.exact_fit import JUST_OFF
+
+COMPARISONS = {
+    (-1,): "is below",
+    (0,): "equals",
+    (1,): "is above",
+    (-1, 1): "differs from",
+    (-1, 0): "is at most",
+    (0, 1): "is at least",
+}
+GRID = 12
+
+
+@dataclass
+class Described:
+    summary: str  # names no data value
+    charts: list[Chart]
+    evidence: dict[str, Any] = field(default_factory=dict)
+    detail: str = ""  # the summary with its values
+
+
+def describe(leak: Leak, study: Study) -> Described:
+    column, target = study.columns[study.index[leak.features[0]]], f"`{study.task.target}`"
+    name = f"`{column.name}`"
+    match leak.proof:
+        case Unexpected():
+            return _region(leak.proof, study)
+        case Formula():
+            return _formula(leak.proof, study)
+        case Relabelled(rows, share):
+            text = f"is {target} relabelled: its value gives the class in {percent(share)} of"
+            found = {"rows": rows, "share": share}
+            return Described(
+                f"{name} {text} {counted(rows, 'row')}.", [_classes(column, study)], found
+            )
+        case PastLimit(marked, filled, above, limit):
+            state = "filled" if filled else "not at its commonest value"
+            claim = (
+                f"{name} is {state} in {counted(int(marked.sum()), 'row')}, starting abruptly "
+                f"where {target} is {'above' if above else 'below'}"
+            )
+            axis, title = f"Share with {column.name} {state}", "A step at a limit of the target"
+            chart = charts.response(study.outcome, marked.astype(float), axis, title)
+            return Described(
+                f"{claim} a limit.", [chart], {}, f"{claim} {charts.value(limit, digits=3)}."
+            )
+        case Ordered(serial, explained):
+            text = (
+                f"{name} is an identifier, yet its order explains {percent(explained)} of "
+                f"{target}: the records seem to have been numbered by outcome."
+            )
+            chart = charts.target_along(study, serial, "The outcome along the identifier")
+            return Described(text, [chart], {"explained": explained})
+        case GroupMeans(groups, scatter):
+            text = (
+                f"{name} is a target encoding that saw its own rows: it follows the mean of "
+                f"{target} in {groups:,} groups with only {percent(scatter)} of the scatter that "
+                "sampling must leave."
+            )
+            bars = [
+                Bar("An honest column leaves at least", 1),
+                Bar(column.name, scatter, marked=True),
+            ]
+            chart = Bars(
+                "Scatter, as a share of sampling noise", bars, True, title="Too close a fit"
+            )
+            return Described(text, [chart], {"groups": groups, "scatter": scatter})
+        case LeaveOneOut(within):
+            text = (
+                f"{name} is a leave-one-out target encoding: within a group it falls as the row's "
+                f"own {target} rises (r = {within:.2f}), which a model can undo."
+            )
+            bars = [Bar("An honest encoding", 0), Bar(column.name, within, marked=True)]
+            chart = Bars("Correlation with the target", bars, title="Within each group")
+            return Described(text, [chart], {"within_groups": within})
+    chart = charts.target_along(study, column, "The target along this column")
+    return Described(f"{name} {_plain_claim(leak.proof, target, study)}.", [chart])
+
+
+def _plain_claim(proof: Any, target: str, study: Study) -> str:
+    match proof:
+        case Transformed(rows, rho):
+            how = f"their rank correlation is {rho:.4f} over {counted(rows, 'row')}"
+            return f"tracks {target} like a copy of it: {how}"
+        case Folded():
+            return f"is a function of {target}: the target fixes its value"
+        case Pasted(rows, chance):
+            where = f"{rows:,} rows ({percent(rows / len(study.rows))})"
+            return f"equals {target} exactly in {where}; chance would match about {chance:,}"
+        case Bands(by_missing):
+            what = "its filled and missing rows" if by_missing else "its values"
+            if study.task.classes:
+                return f"is a coarser form of {target}: {what} hold classes that do not overlap"
+            return f"was cut from {target}: {what} hold ranges of the target that do not overlap"
+        case LateDate(share):
+            late = f"is later than the row's own time in {percent(share)} of the rows that have it"
+            return f"predicts {target}, and {late}"
+    raise TypeError(proof)
+
+
+def _classes(column: Binned, study: Study) -> Grid:
+    classes = study.task.classes
+    bins, labels = charts.labelled(column, len(classes) + 2)
+    table = crosstab(bins, bins.max() + 1, study.rows.y, len(classes))[list(labels)[:GRID]]
+    shown = np.flatnonzero(table.sum(axis=0) >= FEW)[:GRID]
+    shares = (table / table.sum(axis=1, keepdims=True))[:, shown].tolist()
+    axes = study.task.target, column.name, [classes[k] for k in shown], list(labels.values())[:GRID]
+    return Grid(*axes, shares, "Share of the row", title="Each value belongs to one class")
+
+
+def _formula(found: Formula, study: Study) -> Described:
+    fit, terms = (
+        found.fit,
+        [t.operator.join(f" `{n}` " for n in study.named(t.columns)).strip() for t in found.terms],
+    )
+    *weights, constant = fit.coefficients
+    if found.in_logs:
+        factors = [
+            f" {'×' if k > 0 else '/'} {term}{'' if f'{abs(k):.2g}' == '1' else f'^{abs(k):.2g}'}"
+            for k, term in sorted(zip(weights, terms, strict=True), key=lambda part: part[0] < 0)
+        ]
+        formula = f"{np.exp(constant):.3g}{''.join(factors)}".removeprefix("1 × ")
+    else:
+        parts = dict(zip(terms, weights, strict=True))
+        formula = weighted_sum(
+            parts | ({"": constant} if abs(constant) > 2 * fit.tolerance else {})
+        )
+    error = fit.residual[np.isfinite(fit.residual)] / fit.tolerance
+    bars = [
+        Bar("Exact to rounding", found.share, marked=True),
+        Bar("Just off", float(np.mean((error > 1) & (error <= JUST_OFF)))),
+        Bar("Further off", float(np.mean(error > JUST_OFF))),
+    ]
+    note = "An honest fit has more rows just off than exact."
+    return Described(
+        f"`{study.task.target}` = {formula}, exact to rounding in {percent(found.share)} of the "
+        f"{len(error):,} rows checked.",
+        [Bars("Share of rows", bars, True, title="How closely the formula holds", note=note)],
+        {"formula": formula.replace("`", ""), "share": found.share},
+    )
+
+
+def _region(found: Unexpected, study: Study) -> Described:
+    suspect, region, target = found.suspect, found.suspect.region, study.task.target
+    (exact, vague), share = _condition(suspect, study), 1 - region.misses / region.rows
+    outcome = found.label if found.label.startswith("other than ") else f"= {found.label}"
+    source = "the other features expect" if found.modelled else "the overall share is"
+
+    def sentence(where: str, what: str) -> str:
+        tail = " and almost no other row does" if region.complete else ""
+        return (
+            f"{where} in {counted(region.rows, 'row')}, and {percent(share)} of them have "
+            f"{what}{tail}; {source} {percent(found.expected)}."
+        )
+
+    axis, rest = f"Share of rows with {target} {outcome}", suspect.counts[~region.bins]
+    bars = [
+        charts.share_bar(
+            exact.replace("`", ""), region.rows - region.misses, region.rows, marked=True
+        ),
+        Bar(f"What {source.removesuffix(' is')} there", found.expected),
+    ]
+    if rest.sum() >= FEW:
+        bars.append(
+            charts.share_bar("All other rows", int(rest[:, region.label].sum()), int(rest.sum()))
+        )
+    drawn: list[Chart] = [Bars(axis, bars, percent=True, title="Outcome rate by region")]
+    if region.shape == "range" and suspect.subject.distinct > 4 and suspect.subject.name:
+        title = "A step, where honest signal has a slope"
+        drawn.append(charts.response(suspect.subject, found.members.astype(float), axis, title))
+    evidence = {"rows": region.rows, "share": share, "expected": found.expected}
+    return Described(
+        sentence(vague, "one outcome"), drawn, evidence, sentence(exact, f"`{target}` {outcome}")
+    )
+
+
+def _condition(suspect: Suspect, study: Study) -> tuple[str, str]:
+    """The region in words, with and without data values."""
+    region, column, sizes = suspect.region, suspect.subject, suspect.counts.sum(axis=1)
+    first, *other = (f"`{name}`" for name in study.named(suspect.columns))
+    if suspect.signs:
+        by_label = not study.columns[suspect.columns[0]].ordered and suspect.signs != (0,)
+        relation = COMPARISONS[(-1, 1) if by_label else suspect.signs]
+        return (
+            words := f"{first} {relation} {other[0] if other else 'the time of the row'}"
+        ), words
+    if region.shape in ("missing", "present"):
+        return (
+            words := f"{first} is {'missing' if region.shape == 'missing' else 'filled'}"
+        ), words
+    inside, outside = (
+        np.flatnonzero(part[:-1] & (sizes[:-1] > 0)) for part in (region.bins, ~region.bins)
+    )
+    if suspect.operator:
+        name = f"{first} {suspect.operator} {other[0]}"
+        return f"{name} {_range(column, inside, outside)}", f"{name} is past a cut"
+    if region.shape == "range" and len(inside) > 1:
+        return (
+            f"{first} {_range(column, inside, outside)}",
+            f"{first} is in one range of its values",
+        )
+    vague = f"{first} has {'one value' if len(inside) == 1 else 'certain values'}"
+    negated = region.shape == "unusual" and len(outside) == 1 < len(inside)
+    shown, cuts, levels = (outside if negated else inside), column.scale.cuts, column.column.levels
+    if sizes[shown].min() < FEW or not np.all(shown < len(levels) if cuts is None else shown % 2):
+        return f"{first} has a rare value", vague
+    if cuts is None:
+        values = listed([levels[code] for code in shown.tolist()], 4).replace("` and ", "` or ")
+    else:
+        values = " or ".join(
+            charts.value(cut, column.column.kind == "date", 15) for cut in cuts[shown // 2]
+        )
+    return f"{first} is {'not ' if negated else ''}{values}", vague
+
+
+def _range(column: Binned, inside: Array, outside: Array) -> str:
+    """Words for a run of bins, by the cut values just outside or on its edges."""
+    cuts, is_date = column.scale.cuts, column.column.kind == "date"
+    assert cuts is not None
+    below, above = outside[outside < inside[0]], outside[outside > inside[-1]]
+
+    def edge(place: int) -> str:
+        """A cut is one row's value, so it is blurred unless many rows share it."""
+        at = int(np.clip(place, 0, len(cuts) - 1))
+        if is_date or cuts[at] == 0 or column.counts[2 * at + 1] >= FEW:
+            return charts.value(cuts[at], is_date, 15)
+        return f"about {charts.value(cuts[at], digits=3)}"
+
+    if len(below) and len(above):
+        return f"is between {edge((inside[0] - 1) // 2)} and {edge(inside[-1] // 2)}"
+    if len(below):
+        return f"is {'after' if is_date else 'above'} {edge(below[-1] // 2)}"
+    return f"is {'no later than' if is_date else 'at most'} {edge(inside[-1] // 2)}"

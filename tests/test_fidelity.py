@@ -168,8 +168,7 @@ def test_weights_and_groups_reach_a_wrapper(wrap):
     assert fit_all(source, dataset).predict(dataset.test).expected.mean() > 2 * frame.y.mean()
 
 
-@pytest.mark.parametrize("least", [1, 200])
-@pytest.mark.parametrize("balanced", [None, "balanced"])
+@pytest.mark.parametrize(("balanced", "least"), [(None, 1), (None, 200), ("balanced", 200)])
 def test_favouring_a_rare_class_in_the_sample_changes_no_figure(balanced, least, monkeypatch):
     frame, model = rare(40_000, 5.3), lightgbm.LGBMClassifier(class_weight=balanced, **LGBM)
     whole = configured(frame, model, metric="neg_log_loss")

@@ -23,7 +23,6 @@ from featlint.stats.scores import Scored
 
 MATERIAL = 0.01  # the share of the loss that a gain must reach to be worth a finding
 APART = 20  # the rows that a fold needs to be scored alone
-MANY_GROUPS = 30  # from here on, folds by group are about alike
 
 
 @dataclass(frozen=True)
@@ -129,10 +128,7 @@ class Fits:
         folds = self.folds
         # Scores of labels, such as F1, are biased in folds whose share of each class differs.
         labels = self.metric.task.classes and self.metric.response == "predict"
-        alike = folds.kind == "random" or (
-            folds.kind == "group" and folds.dependence.count >= MANY_GROUPS
-        )
-        if alike or labels or min(map(len, folds.held)) < APART:
+        if folds.alike or labels or min(map(len, folds.held)) < APART:
             return []
         parts = (np.flatnonzero(folds.fold == k) for k in range(len(folds.held)))
         return [

@@ -23,6 +23,7 @@ MANY_ROWS = 10_000  # from here on four folds are as good as five, and cheaper
 MANY_COLUMNS, MANY_VALUES = 10, 100
 COMPARED = 16  # the most varied columns, by which rows are told apart
 DISTINCT = (0.1, 0.99)  # fewer distinct rows are kinds of case; with more, copies hardly matter
+MANY_GROUPS = 30  # from here on, folds by group are about alike
 Kind = Literal["random", "group", "time"]
 
 
@@ -31,6 +32,7 @@ class Folds:
     """Arrays with a value for each held-out row follow the order of `scored`."""
 
     kind: Kind
+    rows: Rows  # the training rows
     fitted: list[Array]
     held: list[Rows]
     scored: Array  # positions in the training rows, fold after fold
@@ -50,7 +52,14 @@ class Folds:
             raise TooLittleData("the target does not vary in the rows that can be held out")
         taken = [rows.take(part) for part in held]
         return Folds(
-            kind, fitted, taken, scored, fold, y, rows.shares(scored), dependence.take(scored)
+            kind, rows, fitted, taken, scored, fold, y, rows.shares(scored), dependence.take(scored)
+        )
+
+    @property
+    def alike(self) -> bool:
+        """Whether the folds are samples of one population, and so may be pooled."""
+        return self.kind == "random" or (
+            self.kind == "group" and self.dependence.count >= MANY_GROUPS
         )
 
     def __str__(self) -> str:

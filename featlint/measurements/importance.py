@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, product
 
 import numpy as np
 
@@ -33,28 +34,34 @@ def permutation_importance(
     keys = [tuple(group) for group in ([[j] for j in columns] if groups is None else groups)]
     if not keys:
         return []
-    fit, held = fits(columns), fits.folds.held
-    repeats, rng = int(np.clip(DRAWS // len(fit.loss), 1, MOST_REPEATS)), np.random.default_rng(0)
-    shuffles = [
-        (k, rng.permutation(len(rows))) for _ in range(repeats) for k, rows in enumerate(held)
-    ]
-    starts = np.cumsum([0, *map(len, held)])
-    donors = np.split(np.concatenate([starts[k] + order for k, order in shuffles]), repeats)
-    own = list(
-        map(Prediction, *(np.split(each, starts[1:-1]) for each in (fit.expected, fit.response)))
-    )
+    fit, folds, rng = fits(columns), fits.folds, np.random.default_rng(0)
+    repeats = int(np.clip(DRAWS // len(fit.loss), 1, MOST_REPEATS))
+    places = [np.flatnonzero(folds.fold == k) for k in range(len(folds.held))]
+    # A fold's few groups would often give a row the values of its own group.
+    across = folds.kind == "group" and folds.alike
+    pools = [np.arange(len(folds.y))] if across else places
+    donors = [np.concatenate([rng.permutation(pool) for pool in pools]) for _ in range(repeats)]
+
+    def shuffle(batch: Groups, donor: Array, k: int) -> list[Prediction | None]:
+        model, own = fit.models[k], places[k]
+        if not across:
+            return list(model.shuffled(folds.held[k], batch, donor[own] - own[0]))
+        both = folds.rows.take(folds.scored[np.append(own, donor[own])])
+        found = model.shuffled(both, batch, np.tile(len(own) + np.arange(len(own)), 2))
+        return [each and each.first(len(own)) for each in found]
 
     def measure(batch: list[tuple[int, ...]]) -> list[Importance]:
         answers = fits.runner.each(
-            lambda s: list(fit.models[s[0]].shuffled(held[s[0]], batch, s[1])), shuffles
+            lambda task: shuffle(batch, *task), product(donors, range(len(places)))
         )
 
         def one(at: int) -> Importance:
             if not any(answer[at] for answer in answers):
                 return Importance(
-                    batch[at], Estimate(0, 0, 0), Statistic(0, 0, 1), np.zeros(len(held))
+                    batch[at], Estimate(0, 0, 0), Statistic(0, 0, 1), np.zeros(len(places))
                 )
-            parts = [answer[at] or own[k] for answer, (k, _) in zip(answers, shuffles, strict=True)]
+            unmoved = cycle(Prediction(fit.expected[own], fit.response[own]) for own in places)
+            parts = [answer[at] or same for answer, same in zip(answers, unmoved, strict=False)]
             expected = np.split(np.concatenate([part.expected for part in parts]), repeats)
             responses = np.split(np.concatenate(list(map(fits.metric.response_of, parts))), repeats)
             return _summary(fits, fit, batch[at], expected, responses, donors)

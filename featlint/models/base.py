@@ -20,6 +20,11 @@ class Prediction(NamedTuple):
     expected: Array  # the target, the positive class's probability, or each class's
     decision: Array | None = None  # the scorer's response, if `expected` does not imply it
 
+    def first(self, rows: int) -> "Prediction":
+        return Prediction(
+            self.expected[:rows], None if self.decision is None else self.decision[:rows]
+        )
+
 
 class Fitted(Protocol):
     def predict(self, rows: Rows) -> Prediction: ...

@@ -5,23 +5,29 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from featlint.config.declared import applied
-from featlint.config.roles import candidates
+from featlint import sources
+from featlint.config.declared import applied, confirmed
+from featlint.config.roles import candidates, matches
 from featlint.config.schema import Config
 from featlint.core.facts import RECORDED_FROM, Facts
 from featlint.core.result import Score
+from featlint.data.serving import load_served
 from featlint.detectors.column_issues import column_issues
 from featlint.detectors.dominance import dominant_features
 from featlint.detectors.holdout import holdout_counts
-from featlint.detectors.leaks import find_leaks
+from featlint.detectors.leaks import find_leaks, with_relatives
 from featlint.detectors.lost_signal import Lost, lost_signal
+from featlint.detectors.serving import Serving
 from featlint.detectors.twins import strengths
 from featlint.measurements import folds
-from featlint.measurements.fits import Fits, Gain
+from featlint.measurements.fits import Fits, Gain, as_score
 from featlint.measurements.importance import Importance, permutation_importance
 from featlint.measurements.study import Study
+from featlint.measurements.test_rows import on_test_rows
+from featlint.models.base import Fitted
 from featlint.models.user import UserModel
 from featlint.selection.filters import replay
+from featlint.stats.levels import PER_TABLE, STRICT
 
 
 class Evidence:
@@ -47,32 +53,79 @@ class Evidence:
                 )
         return sorted(set(wanted).intersection(names), key=self._study.index.__getitem__)
 
+    def under(self, config: Config) -> "Evidence":
+        """The same measurements, for a config that differs only in its statements and its list."""
+        other = Evidence(config, self._study, self.model, self.fingerprint)
+        shared = ("_measured", "_refits", "serving")
+        vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        return other
+
     @cached_property
-    def facts(self) -> Facts:
-        study, settings = self.study, self.config.settings
-        leaks, pairs = find_leaks(study), study.association.pairs(RECORDED_FROM)
-        listed = settings.features or self.used == candidates(study.names, settings)
-        measured = Facts(
+    def _measured(self) -> Facts:
+        study = self.study
+        return Facts(
             columns=study.names,
             unusable=list(self.dataset.summary.unusable),
-            chosen=None if listed else self.used,
-            leaks=leaks,
-            dominant=dominant_features(study, leaks),
-            pairs=pairs,
+            leaks=find_leaks(study),
+            dominant=[],
+            pairs=(pairs := study.association.pairs(RECORDED_FROM)),
             strength=strengths(study, pairs),
             issues=column_issues(study),
             holdout=holdout_counts(study),
         )
+
+    @cached_property
+    def facts(self) -> Facts:
+        study, settings, leaks = self.study, self.config.settings, self._measured.leaks
+        others = self.dataset.others.names if self.dataset.others else []
+        declared = [
+            study.columns[study.index[name]] if name in study.index else study.other(name)
+            for name in dict.fromkeys([*study.names, *others])
+            if matches(name, settings.unavailable)
+        ]
+        barred = {name for leak in leaks if leak.certain for name in leak.features}
+        barred.update(each.name for each in declared)
+        listed = settings.features or self.used == candidates(study.names, settings)
+        measured = replace(
+            self._measured,
+            chosen=None if listed else self.used,
+            leaks=with_relatives(study, leaks, declared),
+            dominant=dominant_features(study, barred, bool(self.late)),
+        )
         return applied(measured, settings)
 
     @cached_property
+    def late(self) -> set[str]:
+        """The columns that are declared to come late, or were found to."""
+        found = {name for leak in self._measured.leaks if leak.is_late for name in leak.features}
+        patterns = self.config.settings.unavailable
+        return found.union(name for name in self.dataset.header if matches(name, patterns))
+
+    @cached_property
+    def serving(self) -> Serving | None:
+        if source := sources.serving(self.config):
+            return Serving(self.study, load_served(self.config, source, self.dataset, self.used))
+        return None
+
+    @cached_property
+    def confirmed(self) -> dict[str, str]:
+        """The columns that are known in time, each with what confirms that."""
+        agree = set(self.serving.confirmed if self.serving else ()) - self.facts.excluded
+        stated = confirmed(self.facts, self.config.settings)
+        return dict.fromkeys(agree, "the serving rows") | stated
+
+    @cached_property
     def eligible(self) -> list[str]:
-        """The clean features, and the candidates that could be added to them."""
+        """The features that are not accused, and the candidates that could be added to them."""
         study, facts = self.study, self.facts
-        suspects = {name for leak in facts.leaks if not leak.certain for name in leak.features}
         copies = study.named(study.association.twins(study.indices(facts.excluded)))
-        barred = facts.excluded.union(suspects, copies, (each.feature for each in facts.issues))
-        return [name for name in study.names if name not in barred.difference(facts.clean)]
+        barred = facts.excluded.union(facts.doubted, copies, (e.feature for e in facts.issues))
+        return [name for name in study.names if name not in barred.difference(facts.unaccused)]
+
+    def matters(self, name: str) -> bool:
+        """Whether a feature predicts, alone or in the model."""
+        alone = self.study.relevance[self.study.index[name]].p < PER_TABLE
+        return alone or name not in self.importance or self.importance[name].loss.p < STRICT
 
     def fits(self, names: Iterable[str] = ()) -> Fits:
         """The user's model on the folds, if it can take these columns; else the reference model."""
@@ -90,6 +143,19 @@ class Evidence:
 
     def score(self, names: Sequence[str]) -> Score:
         return replace(self.fits(names).score(self.study.varied(names)), features=len(names))
+
+    @cached_property
+    def test_scores(self) -> list[Score]:
+        """For sign-off alone: of the fitted model if there is one, and then of a refit."""
+        study, fits, trained = self.study, self.fits(), self.model.trained
+        models: dict[str, Fitted | None] = {"fitted model": trained} if trained else {}
+        values = {
+            name: on_test_rows(study, fits, study.varied(self.used), model)
+            for name, model in (models | {fits.name: None}).items()
+        }
+        return [
+            as_score(value, study.metric, len(self.used), name) for name, value in values.items()
+        ]
 
     def gain(self, before: Iterable[str], after: Iterable[str]) -> Gain:
         before, after = list(before), list(after)
@@ -121,5 +187,5 @@ class Evidence:
     @cached_property
     def lost(self) -> list[Lost]:
         """The eligible candidates that are not in use, and carry signal."""
-        kept, every = self.study.varied(self.facts.clean), self.study.varied(self.eligible)
+        kept, every = self.study.varied(self.facts.unaccused), self.study.varied(self.eligible)
         return lost_signal(self.study, kept, sorted(set(every) - set(kept)))

@@ -74,6 +74,7 @@ class Audit:
     locked: Facts | None = None
     stale: str | None = None  # why a lock does not cover the config; empty if one does
     inputs: Sequence[str] = ()  # the columns of a fitted model, as far as they are known
+    signing: bool = False  # only then may the test rows' targets be read
     practices: Sequence[Practice] = ()  # what the code was seen to do
     findings: list[Finding] = field(default_factory=list)  # of the rules so far, before waivers
     finished: set[str] = field(default_factory=set)  # the rules that ran to their end

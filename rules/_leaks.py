@@ -8,6 +8,7 @@ import numpy as np
 from featlint.core.charts import Bar, Bars, Chart, Grid
 from featlint.core.facts import Leak
 from featlint.core.text import counted, listed, percent, weighted_sum
+from featlint.data.spellings import UNTIDY
 from featlint.detectors.leaks.bands import Bands, PastLimit
 from featlint.detectors.leaks.copies import Folded, Pasted, Relabelled, Transformed
 from featlint.detectors.leaks.encodings import GroupMeans, LeaveOneOut
@@ -15,7 +16,13 @@ from featlint.detectors.leaks.expectation import Unexpected
 from featlint.detectors.leaks.formulas import Formula
 from featlint.detectors.leaks.identifiers import Ordered
 from featlint.detectors.leaks.late_dates import LateDate
-from featlint.detectors.leaks.suspects import Suspect
+from featlint.detectors.leaks.partial_copies import PartialCopy
+from featlint.detectors.leaks.parts import Bound, NearSum
+from featlint.detectors.leaks.relatives import Relative
+from featlint.detectors.leaks.statuses import Status
+from featlint.detectors.leaks.suspects import Stratum, Suspect
+from featlint.detectors.leaks.unlabelled import NotYetFilled
+from featlint.detectors.leaks.windows import Window
 from featlint.measurements.bins import Binned
 from featlint.measurements.study import Study
 from featlint.rules import _charts as charts
@@ -31,6 +38,15 @@ COMPARISONS = {
     (-1, 1): "differs from",
     (-1, 0): "is at most",
     (0, 1): "is at least",
+}
+TIES = {
+    "missing": "is missing in the same rows as",
+    "fixed": "follows from",
+    "within": "is set only together with",
+    "later": "is never earlier than",
+    "dependency": "is tied by a formula to",
+    "through": "follows the target less closely than it follows",
+    "name": "is named like",
 }
 GRID = 12
 
@@ -51,12 +67,35 @@ def describe(leak: Leak, study: Study) -> Described:
             return _region(leak.proof, study)
         case Formula():
             return _formula(leak.proof, study)
+        case NearSum(explained):
+            total = " + ".join(f"`{each}`" for each in leak.features)
+            text = (
+                f"{target} = {total} + a small part that the table lacks: the plain sum never "
+                f"exceeds the target, and explains {percent(explained)} of it."
+            )
+            bars = [Bar("Their plain sum", explained, marked=True), Bar("The rest", 1 - explained)]
+            chart = Bars("Share of the target explained", bars, True, title="A total and its parts")
+            return Described(text, [chart], {"explained": explained})
+        case Relative(tie):
+            chart = charts.target_along(study, column, f"The target along {column.name}")
+            return Described(f"{name} {TIES[tie]} `{leak.relative_of}`.", [chart], {"tie": tie})
         case Relabelled(rows, share):
             text = f"is {target} relabelled: its value gives the class in {percent(share)} of"
             found = {"rows": rows, "share": share}
             return Described(
                 f"{name} {text} {counted(rows, 'row')}.", [_classes(column, study)], found
             )
+        case Status(columns, subject, right, others):
+            first, *second = (f"`{each}`" for each in study.named(columns))
+            if subject is not column:
+                name = f"Comparing {first} with {second[0] if second else 'the time of the row'}"
+            text = (
+                f"{name} gives the outcome in {percent(right)} of rows, as a status would; all "
+                f"other columns together get {percent(others)} right."
+            )
+            bars = [Bar(name.replace("`", ""), right, marked=True), Bar("All others", others)]
+            chart = Bars("Share of rows that are right", bars, True, title="One against all")
+            return Described(text, [chart], {"share": right, "others": others})
         case PastLimit(marked, filled, above, limit):
             state = "filled" if filled else "not at its commonest value"
             claim = (
@@ -116,10 +155,39 @@ def _plain_claim(proof: Any, target: str, study: Study) -> str:
             if study.task.classes:
                 return f"is a coarser form of {target}: {what} hold classes that do not overlap"
             return f"was cut from {target}: {what} hold ranges of the target that do not overlap"
+        case PartialCopy(stratum, rows, inside, outside):
+            where = f"in {counted(rows, 'row')} {_stratum(stratum)}"
+            how = f"their rank correlation is {inside:.3f} there, and {outside:.2f} elsewhere"
+            return f"copies {target} {where}: {how}"
+        case Bound(part, chance):
+            role, side = ("be a part of", "above") if part else ("include", "below")
+            luck = f"chance would put it there in {percent(chance)} of rows"
+            return f"may {role} {target}: it follows the target and is never {side} it; {luck}"
+        case NotYetFilled(rows, shift):
+            state = "is missing" if shift.kind == "empty" else "has one and the same value"
+            where = f"{percent(shift.after)} of the {rows:,} rows that have no {target} yet"
+            return f"{state} in {where}, against {percent(shift.before)} of the others"
+        case Window():
+            return _window(proof, target)
         case LateDate(share):
             late = f"is later than the row's own time in {percent(share)} of the rows that have it"
             return f"predicts {target}, and {late}"
     raise TypeError(proof)
+
+
+def _window(found: Window, target: str) -> str:
+    def place(offset: int) -> str:
+        side = "ahead" if offset > 0 else "back"
+        return f"{counted(abs(offset), 'row')} {side}" if offset else "its own row"
+
+    order = f"by `{found.time}`" if found.time else "in the file's order"
+    order += f" within each `{found.group}`" if found.group else ""
+    what = f"a running total or mean of {target} up to {place(found.last)}"
+    if found.first == found.last:
+        what = f"{target} from {place(found.last)}"
+    elif found.first is not None:
+        what = f"a window of {target} from {place(found.first)} to {place(found.last)}"
+    return f"is {what}, {order}; that is exact in {percent(found.share)} of the rows checked"
 
 
 def _classes(column: Binned, study: Study) -> Grid:
@@ -138,7 +206,7 @@ def _formula(found: Formula, study: Study) -> Described:
         [t.operator.join(f" `{n}` " for n in study.named(t.columns)).strip() for t in found.terms],
     )
     *weights, constant = fit.coefficients
-    if found.in_logs:
+    if found.form == "logs":
         factors = [
             f" {'×' if k > 0 else '/'} {term}{'' if f'{abs(k):.2g}' == '1' else f'^{abs(k):.2g}'}"
             for k, term in sorted(zip(weights, terms, strict=True), key=lambda part: part[0] < 0)
@@ -149,6 +217,7 @@ def _formula(found: Formula, study: Study) -> Described:
         formula = weighted_sum(
             parts | ({"": constant} if abs(constant) > 2 * fit.tolerance else {})
         )
+        formula = f"√({formula})" if found.form == "squares" else formula
     error = fit.residual[np.isfinite(fit.residual)] / fit.tolerance
     bars = [
         Bar("Exact to rounding", found.share, marked=True),
@@ -167,13 +236,14 @@ def _formula(found: Formula, study: Study) -> Described:
 def _region(found: Unexpected, study: Study) -> Described:
     suspect, region, target = found.suspect, found.suspect.region, study.task.target
     (exact, vague), share = _condition(suspect, study), 1 - region.misses / region.rows
+    among = f" {_stratum(suspect.stratum)}" if suspect.stratum else ""
     outcome = found.label if found.label.startswith("other than ") else f"= {found.label}"
     source = "the other features expect" if found.modelled else "the overall share is"
 
     def sentence(where: str, what: str) -> str:
-        tail = " and almost no other row does" if region.complete else ""
+        tail = f" and almost no other{' such' * bool(among)} row does" if region.complete else ""
         return (
-            f"{where} in {counted(region.rows, 'row')}, and {percent(share)} of them have "
+            f"{where} in {counted(region.rows, 'row')}{among}, and {percent(share)} of them have "
             f"{what}{tail}; {source} {percent(found.expected)}."
         )
 
@@ -202,6 +272,12 @@ def _condition(suspect: Suspect, study: Study) -> tuple[str, str]:
     """The region in words, with and without data values."""
     region, column, sizes = suspect.region, suspect.subject, suspect.counts.sum(axis=1)
     first, *other = (f"`{name}`" for name in study.named(suspect.columns))
+    if suspect.spelling:
+        marked = np.flatnonzero(region.bins[:-1] & (sizes[:-1] >= FEW)).tolist()
+        ways = [column.column.levels[code] for code in marked]
+        how = " or ".join(way if way in UNTIDY else f"`{way}` for a missing value" for way in ways)
+        vague = f"{first} is spelt in one of its ways, which a model can see,"
+        return f"{first} has {how}, which a model can see," if how else vague, vague
     if suspect.signs:
         by_label = not study.columns[suspect.columns[0]].ordered and suspect.signs != (0,)
         relation = COMPARISONS[(-1, 1) if by_label else suspect.signs]
@@ -235,6 +311,13 @@ def _condition(suspect: Suspect, study: Study) -> tuple[str, str]:
             charts.value(cut, column.column.kind == "date", 15) for cut in cuts[shown // 2]
         )
     return f"{first} is {'not ' if negated else ''}{values}", vague
+
+
+def _stratum(stratum: Stratum) -> str:
+    key = stratum.key
+    if key.column.kind == "date" or (key.ordered and not key.name):
+        return "of one stretch of " + (f"`{key.name}`" if key.name else "time")
+    return f"with certain values of `{key.name}`" if key.name else "of certain groups"
 
 
 def _range(column: Binned, inside: Array, outside: Array) -> str:

@@ -36,7 +36,7 @@ WORDS = {
 
 
 def cuts_of(audit: Audit) -> Cuts:
-    evidence, clean = audit.evidence, audit.facts.clean
+    evidence, clean = audit.evidence, audit.facts.unaccused
     kept, cut = (
         evidence.study.varied(clean),
         evidence.study.varied(set(evidence.eligible) - set(clean)),
@@ -49,7 +49,7 @@ def explained(evidence: Evidence, lost: Lost, crowded: bool) -> tuple[str, Chart
     """Why r missed it: in words, as a picture, and for programs."""
     study, column = evidence.study, evidence.study.columns[lost.column]
     y, axis = charts.target(study, column)
-    reason = why_missed(study, lost, study.varied(evidence.facts.clean), y)
+    reason = why_missed(study, lost, study.varied(evidence.facts.unaccused), y)
     kind = "crowded" if crowded and reason.kind == "weak" else reason.kind
     partner = None if reason.partner is None else study.names[reason.partner]
     words, title = WORDS[kind]
@@ -70,13 +70,20 @@ def explained(evidence: Evidence, lost: Lost, crowded: bool) -> tuple[str, Chart
 def restoring(
     evidence: Evidence, lost: Sequence[Lost], crowded: bool, message: str, **more: Any
 ) -> Finding:
-    study, clean, label = evidence.study, evidence.facts.clean, evidence.label
+    study, clean, label = evidence.study, evidence.facts.unaccused, evidence.label
     names = study.named(each.column for each in lost)
     _, pictures, reasons = zip(*(explained(evidence, each, crowded) for each in lost), strict=True)
     gain = evidence.gain(clean, [*clean, *names])
     if not gain.real:  # as with a linear model, which cannot show what a curve is worth
         gain = study.reference.gain(study.varied(clean), study.varied([*clean, *names]))
     drawn, change = list({each.title: each for each in pictures}.values())[:PICTURES], gain.change
+    advice = more.pop("advice", f"Restore {listed(names)}.")
+    if unconfirmed := [name for name in names if name not in evidence.confirmed]:
+        who = it(names) if unconfirmed == names else listed(unconfirmed)
+        advice += (
+            f" First confirm {who} under `available`: a column that comes late shows the same "
+            "gain. List any that is barred under `unavailable` or `exclude`."
+        )
     return Finding(
         features=names,
         restore=names,
@@ -88,6 +95,6 @@ def restoring(
         ),
         evidence={"lost": dict(zip(names, reasons, strict=True)), **scores(gain)},
         charts=[*drawn, ablation(gain, label, "As cut", "Restored", "What the cut costs")],
-        advice=more.pop("advice", f"Restore {listed(names)}."),
+        advice=advice,
         **more,
     )

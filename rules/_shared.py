@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from featlint.config.declared import when
 from featlint.core.charts import Bar, Bars, Timeline
 from featlint.core.facts import Leak
 from featlint.core.findings import Finding
@@ -67,3 +68,7 @@ def of_leak(audit: Audit, leak: Leak, **fields: Any) -> Finding:
         finding.message, finding.charts = found.detail or found.summary, found.charts
         finding.evidence |= found.evidence
     return finding
+
+
+def timing_question(audit: Audit, names: list[str]) -> str:
+    return f"{'Is it' if len(names) == 1 else 'Are they'} known {when(audit.settings)}?"

@@ -31,7 +31,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     steps, seen = audit.settings.selection, audit.seen("correlation-filter")
     declared = [at for at, step in enumerate(steps) if step.method == "correlation"]
     evidence = audit.live
-    if not evidence or len(evidence.eligible) == len(audit.facts.clean):
+    if not evidence or len(evidence.eligible) == len(audit.facts.unaccused):
         for practice in seen:
             listing = audit.settings.features and not evidence
             step = "run `featlint check`" if listing else "list what it keeps under `features`"
@@ -61,7 +61,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         advice = f"Restore {it(names)}. {BETTER}"
         yield restoring(evidence, lost, cuts.crowded, message, advice=advice, location=where)
     elif declared or seen:
-        left_out = counted(len(evidence.eligible) - len(audit.facts.clean), "clean column")
+        left_out = counted(len(evidence.eligible) - len(audit.facts.unaccused), "clean column")
         yield Finding(
             severity="info",
             message=f"The cut on correlation left out {left_out}, and lost no measurable signal.",

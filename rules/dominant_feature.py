@@ -1,70 +1,98 @@
-"""One feature carries suspiciously much, and only a person can say whether it is known in time.
+"""A feature looks like a leak, and only a person can say whether it is known in time.
 
 Why it matters: Many leaks have no telltale shape. The length of a sales call predicts the sale
 smoothly, yet is known only when the call is over.
 
-How it is measured: A feature, with its twins, explains much of the target alone, and more than all
-of the other candidates together. The rule also asks about patterns that a leak and an honest
-column can share, such as a region where a rare outcome never occurs.
+How it is measured: A feature explains much of the target alone, and far more than all candidates
+that are not associated with it. Or it shows a pattern that a leak and an honest column can share: a
+cut-off that decides some rows, a bound on the target, a date after the row's time, or no value in
+the rows that have no target yet. Or it is a relative of a late column: by its missing rows, a
+formula, a later date, its signal or its name.
 
 When it is wrong: Often one thing really does matter most, as weight does for a diamond's price.
 That is why this is a question.
 
-What to do: Find out when the value is written. If it is known in time, answer with a waiver;
-`signoff` requires one. If not, remove it and list it under `unavailable`.
+What to do: Find out when the value is written, and answer with `featlint review`. Or name it under
+`available` if it is known in time, and under `unavailable` if not. `signoff` requires an answer.
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from featlint.core.charts import Bar, Bars
+from featlint.core.facts import Dominant, Leak
 from featlint.core.findings import Finding
 from featlint.core.text import listed, percent
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it, of_leak, scores, without
+from featlint.rules._shared import it, of_leak, scores, timing_question, without
 
-QUESTION = "Is it known when the prediction is made?"
-ADVICE = (
-    f"{QUESTION} If so, say why in a waiver. If not, remove it and list it under `unavailable`."
-)
+ADVICE = "If so, say so under `available`. If not, list {} under `unavailable` and stop using {}."
 
 
 @rule("dominant-feature", "warning", needs="model", steps=(2,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
-    findings = list(_questions(audit))
-    if findings and (evidence := audit.live):
-        asked = {name for finding in findings for name in finding.features}
-        gain = evidence.gain(set(audit.facts.clean) - asked, audit.facts.clean)
-        for finding in findings:
-            gone = it(finding.features) if len(findings) == 1 else "every feature in question"
+    facts, findings = audit.facts, list(_findings(audit))
+    asked = facts.doubted.intersection(facts.unaccused)
+    for finding in findings:
+        them = it(finding.features)
+        finding.question = timing_question(audit, finding.features)
+        finding.advice = f"{finding.question} {ADVICE.format(them, them)}"
+        if (evidence := audit.live) and asked.issuperset(finding.features):
+            # They may cover for each other, so the cost of one shows only when all are gone.
+            gain = evidence.gain(facts.clean, facts.unaccused)
+            gone = them if asked == set(finding.features) else "every feature in question"
             finding.cost = without(gone, gain, evidence.label)
             finding.evidence |= scores(gain)
     yield from findings
 
 
-def _questions(audit: Audit) -> Iterator[Finding]:
-    facts = audit.facts
+def _findings(audit: Audit) -> Iterator[Finding]:
+    """Each feature is asked about once. Those that are answered are kept apart from the rest."""
+    facts, kin = audit.facts, dict[tuple[str, bool], list[Leak]]()
     accused = (leak.features for leak in facts.leaks if leak.certain and facts.uses(leak.features))
-    open_ = set(facts.clean).difference(*accused)
-    for leak in facts.leaks:
-        if not leak.certain and open_.issuperset(leak.features):
+    open_ = set(facts.unaccused).difference(*accused)
+    for leak in facts.questions:
+        if open_.issuperset(leak.features):
             open_ -= set(leak.features)
-            yield of_leak(audit, leak, question=QUESTION, advice=ADVICE)
-    for each in facts.dominant:
-        if names := [name for name in each.features if name in open_]:
-            first, twins = each.features[0], [name for name in names if name != each.features[0]]
-            who = f"`{first}`" + (f" (a twin of {listed(twins)})" if twins else "")
-            bars = [
-                Bar(f"{first} alone", each.alone, marked=True),
-                Bar("The rest together", each.others),
-            ]
-            yield Finding(
-                features=names,
-                message=(
-                    f"{who} alone explains {percent(each.alone)} of `{audit.settings.target}`; "
-                    f"the other, weaker candidates together explain {percent(each.others)}."
-                ),
-                evidence={"alone": each.alone, "others": each.others},
-                charts=[Bars("Share of the target explained", bars, True, title="One against all")],
-                question=QUESTION,
-                advice=ADVICE,
-            )
+            if leak.relative_of:
+                kin.setdefault((leak.relative_of, leak.features[0] in facts.doubted), []).append(
+                    leak
+                )
+            else:
+                yield of_leak(audit, leak, advice="")
+    for (late, _), leaks in kin.items():
+        each = [of_leak(audit, leak, advice="") for leak in leaks]
+        each[0].features = [leak.features[0] for leak in leaks]
+        each[0].message = _kinship(late, each)
+        yield each[0]
+    for block, doubted in product(facts.dominant, (True, False)):
+        names = [n for n in block.features if n in open_ and (n in facts.doubted) == doubted]
+        if names:
+            yield _dominant(block, names, audit.settings.target)
+
+
+def _kinship(late: str, findings: list[Finding]) -> str:
+    """Their sentences, with the names of those that say the same put together."""
+    claims: dict[str, list[str]] = {}
+    for finding, name in zip(findings, findings[0].features, strict=True):
+        claims.setdefault(finding.message.removeprefix(f"`{name}` "), []).append(name)
+    said = (
+        f"{'Each of ' * (len(names) > 1)}{listed(names, len(names))} {claim}"
+        for claim, names in claims.items()
+    )
+    return f"`{late}` comes late, and such columns seldom come alone. {' '.join(said)}"
+
+
+def _dominant(block: Dominant, names: list[str], target: str) -> Finding:
+    first, others = block.features[0], [name for name in names if name != block.features[0]]
+    message = f"`{first}` alone explains {percent(block.alone)} of `{target}`"
+    if others:
+        message += f", and {listed(others, len(others))} go{'es' * (len(others) == 1)} with it"
+    bars = [Bar(f"{first} alone", block.alone, marked=True), Bar("The rest", block.others)]
+    return Finding(
+        features=names,
+        message=f"{message}. The other candidates together explain {percent(block.others)}.",
+        advice="",
+        evidence={"alone": block.alone, "others": block.others},
+        charts=[Bars("Share of the target explained", bars, True, title="One against all")],
+    )

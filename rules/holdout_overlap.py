@@ -1,11 +1,12 @@
 """Training and test rows share rows or groups.
 
-Why it matters: The model is then tested on what it has memorised. Oversampling before the split
-and several rows for one customer are the usual causes.
+Why it matters: The model is then tested on what it has memorised. Oversampling before the split,
+a join that repeats rows, and several rows for one customer are the usual causes.
 
-How it is measured: Exact counts over all rows. Identifiers and the target are ignored, and equal
-rows count only beyond what the columns' variety explains. Shared values of `group` always count,
-except when the test rows come after the training rows.
+How it is measured: Exact counts over all rows, on the features in use less identifiers. Equal rows
+count as copies if the columns' variety cannot explain them, or if looking them up predicts far
+better than a model does. Shared values of `group` always count, except when the test rows come
+after the training rows.
 
 When it is wrong: The model may be meant to score the same customers again. Split by time then.
 
@@ -19,13 +20,16 @@ from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
-from featlint.core.text import counted
+from featlint.core.text import counted, percent
 from featlint.rules import Audit, Thresholds, rule
 
 
 class Options(Thresholds):
     share: Annotated[
-        float, Meta(ge=0, le=1, description="The share of test rows that may be copies.")
+        float,
+        Meta(
+            ge=0, le=1, description="The share of test rows, or of a class's, that may be copies."
+        ),
     ] = 0.005
 
 
@@ -33,19 +37,20 @@ class Options(Thresholds):
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     audit.require_test_rows()
     held, settings, where = audit.holdout, audit.settings, audit.config.where("split")
-    if held.shared_rows > max(held.chance_rows, options.share * held.test_rows, 4):
-        bars = [Bar("Found", held.shared_rows, marked=True), Bar("By chance", held.chance_rows)]
+    if (found := held.overlap) and found.share > options.share:
+        bars = [Bar("Copies", found.rows, marked=True), Bar("New", held.test_rows - found.rows)]
         yield Finding(
             subject="rows",
             message=(
-                f"{held.shared_rows:,} distinct rows are in both the training rows and the "
-                f"{held.test_rows:,} test rows; the columns' variety explains {held.chance_rows:,}."
+                f"{found.rows:,} of the {held.test_rows:,} test rows "
+                f"({percent(found.rows / held.test_rows)}) are copies of "
+                f"{counted(found.distinct, 'training row')}, in the features in use."
             ),
             cost="The test score counts memorised rows as predictions.",
             advice="Remove duplicates before the split, and oversample only after it.",
-            evidence={"shared": held.shared_rows, "by_chance": held.chance_rows},
+            evidence={"shared": found.distinct, "test_rows": found.rows},
             location=where,
-            charts=[Bars("Distinct rows on both sides", bars, title="Shared rows")],
+            charts=[Bars("Test rows", bars, title="Shared rows")],
         )
     if held.shared_groups and held.future_rows != 0:
         unseen = held.test_groups - held.shared_groups

@@ -36,7 +36,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     audit.require_test_rows()
     if audit.settings.split.method == "random":
         raise NotApplicable("a random split cannot shift")
-    study, clean = audit.evidence.study, audit.facts.clean
+    study, clean = audit.evidence.study, audit.facts.unaccused
     if not clean:
         raise NotApplicable("no feature is left to compare")
     from featlint.detectors.holdout import shift

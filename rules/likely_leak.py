@@ -6,12 +6,14 @@ the model has to predict. The score looks excellent, and the model fails in use.
 How it is measured: By mechanism, never by a threshold on one column's score: a copy or transform
 of the target; the number that the label was cut from; a region that holds one class where the
 other features expected a mix; an exact sum, difference, product or ratio; a comparison of two
-columns; an identifier ordered by outcome; a target encoding that saw its own row.
+columns; an identifier ordered by outcome; a target encoding that saw its own row; a status that
+gives the class; a window of the target that holds its own row or later ones.
 
 When it is wrong: An honest column can decide the outcome outright, as a rule of eligibility does.
 Only someone who knows when the column is written can tell.
 
-What to do: Remove the column and list it under `unavailable`. If it is known in time, waive it.
+What to do: Remove the column and list it under `unavailable`. If it is known in time, name it
+under `available`.
 """
 
 from collections.abc import Iterator
@@ -24,8 +26,8 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import ablation, it, of_leak, scores, without
 
 LATE = "recorded after the outcome or made from it"
-ONE = f"Remove it if it is {LATE}. If it is known in time, waive it."
-SEVERAL = f"Remove them if they are {LATE}. If they are known in time, waive them."
+ONE = f"Remove it if it is {LATE}. If it is known in time, name it under `available`."
+SEVERAL = f"Remove them if they are {LATE}. If known in time, name them under `available`."
 JOINT = (
     f"Remove whichever of them is {LATE}. The recommended list leaves all of them out, since "
     "only you can tell which."
@@ -37,7 +39,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     facts, unavailable = audit.facts, audit.settings.unavailable
     leaks = [leak for leak in facts.leaks if leak.certain and facts.uses(leak.features)]
     leaks = [leak for leak in leaks if not any(matches(n, unavailable) for n in leak.features)]
-    everything = sorted({name for leak in leaks for name in leak.features})
+    everything = facts.doubted.intersection(facts.used).union(*(leak.features for leak in leaks))
     for place, group in enumerate(_by_cause(leaks)):
         leak, names = group[0], list(dict.fromkeys(n for each in group for n in each.features))
         others = names[len(leak.features) :]
@@ -45,10 +47,12 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         finding = of_leak(audit, leak, remove=names, advice=advice)
         finding.features = names
         finding.message += f" The same holds for {listed(others)}." if others else ""
+        if partners := [name for name in leak.partners if name not in names]:
+            finding.advice += f" That is no reason to drop {listed(partners)}."
         if evidence := audit.live:
             # Leaks cover for each other, so the cost of one shows only when all are gone.
             gain = evidence.gain(set(audit.facts.clean) - set(names), evidence.used)
-            gone = it(names) if set(names) == set(everything) else "the suspected leaks"
+            gone = it(names) if set(names) == everything else "the suspected leaks"
             finding.cost = without(gone, gain, evidence.label)
             finding.evidence |= scores(gain)
             if place == 0 and len(finding.charts) == 1:

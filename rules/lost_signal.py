@@ -3,7 +3,7 @@
 Why it matters: A column that was left out by habit, or by a filter, may hold what the model lacks.
 
 How it is measured: Candidates that are not in use are screened against what the features leave
-unexplained, and confirmed by refits on held-out rows. Suspected leaks and dominant features are
+unexplained, and confirmed by refits on held-out rows. Suspected leaks and columns in question are
 never offered back. Losses to a cut on correlation or between twins go to those rules.
 
 When it is wrong: The column may be costly, barred, or unknown at prediction time.
@@ -16,7 +16,6 @@ from collections.abc import Iterator
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import it
 
 
 @rule("lost-signal", "warning", needs="model", steps=(4, 5))
@@ -25,13 +24,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     from featlint.rules._lost import cuts_of, restoring
 
     cuts, study = cuts_of(audit), evidence.study
-    # Whoever left out so strong a column probably knew why.
-    suspects = {name for each in audit.facts.dominant for name in each.features}
-    if lost := [each for each in cuts.other if study.names[each.column] not in suspects]:
+    if lost := cuts.other:
         names = study.named(each.column for each in lost)
         message = f"Leaving out {listed(names)} loses signal that no feature in use has."
-        advice = (
-            f"Add {it(names)} if known at prediction time. If not, or if barred for another "
-            f"reason, list {it(names)} under `unavailable` or `exclude`."
-        )
-        yield restoring(evidence, lost, cuts.crowded, message, advice=advice)
+        yield restoring(evidence, lost, cuts.crowded, message)

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta
 
 from featlint.core.charts import Bar, Bars
-from featlint.core.facts import MEASURES, RECORDED_FROM, TWINS, Family, Measure
+from featlint.core.facts import MEASURES, RECORDED_FROM, TWINS, Family, Measure, families_among
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
@@ -71,6 +71,27 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         else:
             finding.advice += " `featlint check` confirms that by a refit."
         yield finding
+    yield from _in_question(audit, options)
+
+
+def _in_question(audit: Audit, options: Options) -> Iterator[Finding]:
+    """Twins that may come late. None of them is put forward as the one to keep."""
+    facts = audit.facts
+    if not facts.doubted:
+        return
+    pairs = [
+        p for p in facts.pairs if abs(p.value) > options.threshold and p.measure in options.measures
+    ]
+    pairs = [pair for pair in pairs if facts.doubted.intersection(pair.features)]
+    for family in families_among(facts.unaccused, pairs, facts.strength):
+        yield Finding(
+            features=family.members,
+            severity="info",
+            subject="in question",
+            message=_claim(family),
+            advice="Answer the question on their timing first. featlint then says which to keep.",
+            evidence={"pairs": family.pairs[:PAIRS]},
+        )
 
 
 def _claim(family: Family) -> str:

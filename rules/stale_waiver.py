@@ -27,6 +27,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         found = [finding for finding in audit.findings if finding.rule == waiver.rule]
         named = set(waiver.features)
         matched = any(not named or named.intersection(finding.features) for finding in found)
+        matched |= waiver.rule == "unconfirmed-timing" and bool(named)  # it confirms them
         expired = waiver.expired
         if expired or (not matched and waiver.rule in audit.finished and not audit.stale):
             which = f"`{waiver.rule}`" + (f" on {listed(waiver.features)}" if named else "")

@@ -1,8 +1,10 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -234,3 +236,22 @@ def test_documented_configs_satisfy_the_loader_and_the_schema(folder, schema, te
 )
 def test_the_schema_refuses_mistakes(schema, keys):
     assert not schema.is_valid({"data": "d", "target": "y", **keys})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_ctrl_c_does_not_wait_for_a_fit(configure):
+    Path("slow.py").write_text(
+        "import pathlib, threading\nfrom sklearn.dummy import DummyClassifier\n"
+        "class Slow(DummyClassifier):\n    def fit(self, x, y):\n"
+        "        print('fitting', flush=True, file=open('started', 'w'))\n"
+        "        threading.Event().wait()\n"
+    )
+    configure(more="model: {factory: 'slow.py:Slow'}")
+    child = subprocess.Popen([sys.executable, "-m", "featlint", "check", "--trust-code"])
+    while not Path("started").exists() and child.poll() is None:
+        time.sleep(0.05)
+    child.send_signal(signal.SIGINT)
+    try:
+        assert child.wait(60) == 130
+    finally:
+        child.kill()

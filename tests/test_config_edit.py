@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from featlint.config.edit import write_features
+from featlint.config.edit import append, write_features
 from featlint.config.load import load
 from featlint.core.errors import InputError
 
@@ -82,3 +82,51 @@ def test_a_name_that_the_file_cannot_hold_leaves_it_alone():
     with pytest.raises(InputError, match="by hand"):
         edited("list.txt", ["a", "#calls"])
     assert Path("list.txt").read_text() == LAYOUTS["list.txt"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "features: &own [a, b]\ncategorical: *own\n",
+        "categorical: &own [a, b]\nfeatures: *own\n",
+        "features: {from: params.yaml, key: churn.features}\n",
+    ],
+)
+def test_a_list_that_something_else_shares_is_left_alone(rest):
+    shared = "fraud: &base\n  features: [a, b]\nchurn:\n  <<: *base\n"
+    Path("params.yaml").write_text(shared)
+    CONFIG.write_text(HEAD + rest)
+    with pytest.raises(InputError, match="by hand"):
+        write_features(load(CONFIG), ["a", "c"])
+    assert (CONFIG.read_text(), Path("params.yaml").read_text()) == (HEAD + rest, shared)
+
+
+OLD = "{features: [a], reason: r, by: b}"
+LISTS = [
+    "",
+    "available:\n",
+    "available: []  # none yet\n",
+    f"available: [{OLD},  # one\n  ]\n",
+    f"available:\r\n- {OLD}  # one\r\n",
+    "available:\n  - features:\n      - a\n    reason: r\n    by: b  # one\n\n# about metric\n",
+    "available:\n  - features: [a]\n    by: b\n    reason: >\n      a long\n      one\n",
+]
+
+
+@pytest.mark.parametrize("old", LISTS)
+def test_an_entry_is_added_to_any_layout(old):
+    CONFIG.write_bytes(f"{HEAD}{old}metric: r2".encode())
+    before = load(CONFIG).settings.available
+    append(load(CONFIG), "available", [{"features": ["no", "a: b"], "reason": "# 1", "by": "é"}])
+    *kept, new = load(CONFIG).settings.available
+    assert (kept, new.features, new.reason) == (before, ["no", "a: b"], "# 1")
+    assert all(note in CONFIG.read_text() for note in re.findall(r"#[ \w]*", HEAD + old))
+
+
+def test_an_entry_keeps_json_valid_and_spares_an_alias():
+    CONFIG.write_text('{"data": "d.csv", "target": "y"}')
+    append(load(CONFIG), "available", [{"features": ["a"], "reason": "r", "by": "b"}])
+    assert json.loads(CONFIG.read_text())["available"][0]["by"] == "b"
+    CONFIG.write_text(f"{HEAD}unavailable: &late [a]\nexclude: *late\n")
+    with pytest.raises(InputError, match="by hand"):
+        append(load(CONFIG), "unavailable", ["b"])

@@ -1,6 +1,8 @@
 """Files and frames: one table gives one matrix, and a bad file is refused by name."""
 
 import hashlib
+import sys
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from tables import assert_same, guessed, load, loaded, mixed, values
 
@@ -240,3 +243,48 @@ def test_the_fingerprint_is_that_of_the_bytes():
 def test_what_a_header_says_does_not_decide_the_encoding(name, encoding):
     Path("data.csv").write_text(f"{name},y\nKöln,1\nOslo,0\n", encoding=encoding)
     assert values(loaded("data.csv"), name) == ["Köln", "Oslo"]
+
+
+def test_a_delta_table_is_its_current_rows():
+    deltalake = pytest.importorskip("deltalake")
+    deltalake.write_deltalake("lake", mixed(300).drop(columns="joined"))
+    deltalake.write_deltalake("lake", mixed(120).drop(columns="joined"), mode="overwrite")
+    assert_same(loaded("lake"), loaded(mixed(120).drop(columns="joined")))
+    with pytest.raises(InputError, match="Delta"):
+        loaded("lake/*.parquet")
+
+
+@pytest.mark.parametrize(
+    ("marker", "words"),
+    [
+        ("_delta_log/0.json", "delta"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+        (".hoodie/a", "Hudi"),
+    ],
+)
+def test_a_table_format_that_cannot_be_read_is_refused_by_name(marker, words, monkeypatch):
+    monkeypatch.setitem(sys.modules, "deltalake", None)
+    Path("lake", marker).parent.mkdir(parents=True)
+    Path("lake", marker).write_text("{}")
+    mixed().to_parquet("lake/part.parquet")
+    with pytest.raises(InputError, match=words):
+        loaded("lake")
+
+
+def test_parts_with_no_suffix_a_stream_and_another_letter_case():
+    table, clean = pa.Table.from_pandas(mixed()), loaded(mixed())
+    Path("parts").mkdir()
+    mixed()[:50].to_parquet("parts/000000_0", index=False)
+    mixed()[50:].to_parquet("parts/part-1.c000", index=False)
+    assert_same(loaded("parts"), clean)
+    with pa.ipc.new_stream("rows.arrow", table.schema) as writer:
+        writer.write_table(table)
+    assert_same(loaded("rows.arrow"), clean)
+    assert_same(loaded(mixed().rename(columns={"y": "Y"})), clean)
+
+
+def test_int96_dates_past_2262():
+    far = pa.array([datetime(9999, 12, 31), datetime(2024, 1, 1)] * 20, pa.timestamp("ms"))
+    table = pa.table({"until": far, "y": [0, 1] * 20})
+    pq.write_table(table, "rows.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert values(loaded("rows.parquet"), "until")[:2] == [2932896, 19723]

@@ -206,3 +206,21 @@ def test_the_test_rows_targets_change_nothing_else(labels):
     np.testing.assert_array_equal(before.train.x, after.train.x)
     np.testing.assert_array_equal(before.train.y, after.train.y)
     np.testing.assert_array_equal(before.test.x, after.test.x)
+
+
+def test_groups_and_classes_that_are_digits_as_text_sort_as_text():
+    codes = np.random.default_rng(0).integers(1, 30, 400).astype(str)
+    frame = pd.DataFrame({"row": np.arange(400), "g": codes, "y": np.resize(["2", "10", "9"], 400)})
+    by_group = next(GroupShuffleSplit(1, test_size=0.2, random_state=0).split(frame, groups=codes))
+    dataset = loaded(frame, group="g", split={"method": "group"})
+    assert values(dataset, "row", dataset.test) == sorted(by_group[1])
+    stratified = train_test_split(frame["row"], test_size=0.2, random_state=0, stratify=frame["y"])
+    dataset = loaded(frame, task="multiclass", split={"method": "random", "stratify": True})
+    assert values(dataset, "row", dataset.test) == sorted(stratified[1])
+
+
+def test_partitions_are_in_pyarrows_order(folder):
+    for at, name in enumerate(["k=a", "k=a-b", "k=a.b", "k=10", "k=9"]):
+        (folder / "parts" / name).mkdir(parents=True)
+        pd.DataFrame({"row": [at, at + 9], "y": [0, 1]}).to_parquet(f"parts/{name}/0.parquet")
+    assert values(loaded("parts"), "row") == list(pd.read_parquet("parts")["row"])

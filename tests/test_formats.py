@@ -267,7 +267,7 @@ def test_sarif_has_what_github_demands():
         assert 0 < len(rule["fullDescription"]["text"]) <= 1024
     prints = {a["partialFingerprints"]["primaryLocationLineHash"] for a in run["results"]}
     assert len(prints) == len(run["results"]) == 8
-    assert ["suppressions" in alert for alert in run["results"][:4]] == [False, False, True, True]
+    assert [len(alert["suppressions"]) for alert in run["results"][:4]] == [0, 0, 1, 1]
     (invocation,) = run["invocations"]
     assert invocation["executionSuccessful"] is False
     assert invocation["toolExecutionNotifications"][0]["level"] == "error"

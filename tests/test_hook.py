@@ -93,9 +93,6 @@ def test_each_way_to_go_stale_without_the_data(cli, hook, configure):
         ("featlint.yaml", "random", "random, seed: 1", "`split` changed"),
         ("featlint.yaml", "target: y", "target: city", "`target` changed"),
         ("featlint.yaml", "split", "rules: {redundant-pair: {threshold: 0.6}}\nsplit", "below"),
-        ("featlint.lock", '"configs"', '<<<<<<< HEAD\n"configs"', "damaged"),
-        ("featlint.lock", '"leaks"', '"lakes"', "damaged"),
-        ("featlint.lock", '"format": 1', '"format": 99', "format 99"),
     ]:
         assert hook()[:2] == (0, {})
         edit(path, old, new)
@@ -103,6 +100,21 @@ def test_each_way_to_go_stale_without_the_data(cli, hook, configure):
         assert code == 0
         assert words in found["stale-evidence"]["message"]
         edit(path, new, old)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"configs"', '<<<<<<< HEAD\n"configs"', "damaged"),
+        ('"leaks"', '"lakes"', "damaged"),
+        ('"format": 1', '"format": 99', "format 99"),
+    ],
+)
+def test_a_damaged_lock_is_bad_input(cli, locked, old, new, words):
+    DATA.unlink()
+    edit("featlint.lock", old, new)
+    answer = cli("hook", "featlint.yaml")
+    assert (answer.exit_code, words in answer.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("split", ["{method: random, seed: 1}", "{method: time}\ntime: tenure"])
@@ -234,3 +246,54 @@ def test_real_commits_through_pre_commit(git, locked, configure, tmp_path_factor
     leak = commit("spend, payout")
     assert (leak.returncode, "likely-leak" in leak.stderr) == (1, True)
     assert git("log", "--format=%s").stdout == "spend, cents\n"
+
+
+def test_a_respelt_path_keeps_the_lock(hook, locked, configure):
+    DATA.unlink()
+    configure("spend, payout")
+    edit("featlint.yaml", "data.csv", "./sub/../data.csv")
+    assert hook()[0] == 1
+
+
+def test_the_hook_and_check_agree_once_a_column_is_unavailable(cli, hook, configure, churn):
+    churn.assign(payout_fee=churn["y"] + churn["spend"][::-1].to_numpy() / 12).to_csv(
+        DATA, index=False
+    )
+    configure("spend, tenure, payout_fee", "exclude: [payout]")
+    cli("lock")
+    configure("spend, tenure, payout_fee", "unavailable: [payout]")
+    checked = json.loads(cli("check", "--format", "json").stdout)["findings"]
+    assert "dominant-feature" in [each["rule"] for each in checked]
+    assert "dominant-feature" in hook()[1]
+
+
+def test_deleted_files_and_links_are_asked_of_git(cli, git, configure):
+    configure()
+    Path("list.txt").write_text("spend\n")
+    Path("featlint.yaml").write_text("data: link.csv\ntarget: y\nfeatures: {from: list.txt}\n")
+    Path("link.csv").symlink_to("data.csv")
+    git("add", "."), git("commit", "-m", "first")
+    assert list(affected([])) == []
+    Path("link.csv").unlink(), Path("link.csv").symlink_to("other.csv"), git("add", "link.csv")
+    assert len(list(affected([]))) == 1
+    git("reset", "--hard"), git("mv", "list.txt", "renamed.txt")
+    assert cli("hook").exit_code == 2
+
+
+def test_a_staged_name_may_start_with_a_dash(cli, git, configure):
+    configure()
+    Path("-notes.txt").touch()
+    assert cli("hook", "-notes.txt").exit_code == 0
+
+
+@pytest.mark.parametrize("spelt", ["../data.csv", ">-\n        ../data.csv"])
+def test_changed_data_behind_any_spelling_in_dvc_lock(cli, hook, git, configure, spelt):
+    configure()
+    stage = f"stages:\n  make:\n    outs:\n    - path: {spelt}\n      md5: aaa\n"
+    Path("dvc.lock").write_text(stage)
+    Path("dvc.yaml").write_text("stages: {make: {wdir: steps}}")
+    cli("lock")
+    DATA.unlink()
+    assert hook()[1] == {}
+    edit("dvc.lock", "aaa", "bbb")
+    assert "DVC pointer changed" in hook()[1]["stale-evidence"]["message"]

@@ -1,166 +1,107 @@
-import hashlib
-import json
+"""`featlint review`, through a pseudo-terminal."""
+
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-import skops.io
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import train_test_split
+from planted import Table
 
 from featlint.commands.signoff import assess
 from featlint.config.load import load
-from featlint.core.errors import InputError
 from featlint.engine.options import RunOptions
-from featlint.output import report
 
-CUT = """\
-import pandas as pd
-from sklearn.model_selection import train_test_split
-
-table = pd.read_csv("data.csv")
-r = table.corr()["y"].abs()
-parts = train_test_split(table[r[r > 0.1].index], table["y"])
+pty = pytest.importorskip("pty")
+CONFIG = Path("featlint.yaml")
+TEXT = """\
+data: data.csv  # last month's export
+target: y
+moment: at renewal
+split: {method: random}
+features:
+  - age  # from the form
+  - visits
+  - plan
+  - refund
+  - idle
+  - calls
 """
+LATE = {"refund", "calls"}
+PROMPT = re.compile(r"\[s\]kip: $")
 
 
-@pytest.fixture
-def commit(git):
-    return lambda: (git("add", "."), git("commit", "-m", "first"))
+@pytest.fixture(autouse=True)
+def _project(folder):
+    table = Table()
+    y = table.event()
+    columns = {"refund": y * table.chance(0.4), "calls": table.rng.poisson(2 + 1.5 * y)}
+    table.case(y, columns)[0].to_csv("data.csv", index=False)
+    CONFIG.write_text(TEXT)
 
 
-@pytest.fixture
-def change(cli):
-    return lambda *more: json.loads(cli("diff", "HEAD", *more, "--format", "json").stdout)["change"]
+def review(answer):
+    """`answer` gets the names in a question and gives a line, or None for Ctrl-C."""
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "featlint", "review", "--by", "risk team", "--jobs", "1"]
+    variables = os.environ | {"COLUMNS": "300"}
+    child = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=variables)
+    os.close(theirs)
+    said, seen = "", 0
+    while select.select([ours], [], [], 120)[0]:
+        try:
+            said += (read := os.read(ours, 4096).decode())
+        except OSError:
+            break
+        if not read:
+            break
+        if PROMPT.search(said[seen:]):
+            asked = re.findall(r"\x1b\[1m(`.*)\x1b\[0m|  (`\w+`)\? ", said[seen:])[-1]
+            line, seen = answer(set(re.findall(r"`(\w+)`", "".join(asked)))), len(said)
+            if line is None:
+                child.send_signal(signal.SIGINT)
+            else:
+                os.write(ours, f"{line}\n".encode())
+    os.close(ours)
+    return child.wait(30), said
 
 
-def rules(findings):
-    return {finding["rule"] for finding in findings}
+def truthful(names):
+    return "late" if names <= LATE else "each" if names & LATE else "k on the form"
 
 
-def test_diff_gives_features_findings_and_a_paired_score(cli, configure, commit, change):
-    configure("spend, tenure, payout")
-    commit()
-    configure("spend, cents, tenure", "unavailable: [payout]")
-    found = change()
-    assert (found["added"], found["removed"]) == (["cents"], ["payout"])
-    assert "redundant-pair" in rules(found["new"])
-    assert rules(found["resolved"]) == {"likely-leak"}
-    assert found["score"]["high"] < 0
-    assert "payout" in cli("diff", "HEAD", "--format", "markdown", "--select", "no-signal").stdout
-
-
-def test_diff_reads_the_old_list_and_the_old_code(configure, commit, change):
-    Path("model").mkdir()
-    Path("model/featlint.yaml").write_text(
-        "data: ../data.csv\ntarget: y\nsplit: {method: random}\n"
-        "features: {from: list.txt}\ncode: ['../*.py']"
+def test_truthful_answers_lead_to_an_honest_sign_off():
+    assert not assess(load(CONFIG), RunOptions()).passed
+    code, said = review(truthful)
+    assert code == 0, said
+    assert "Known at the moment of prediction (at renewal)?" in said
+    assert "on the confirmed features" in said
+    settings = load(CONFIG).settings
+    assert (set(settings.unavailable), settings.features) == (
+        LATE,
+        ["age", "visits", "plan", "idle"],
     )
-    Path("model/list.txt").write_text("spend\nretired\n")
-    Path("train.py").write_text(CUT)
-    commit()
-    Path("model/list.txt").write_text("spend\ntenure\n")
-    Path("train.py").write_text("")
-    found = change("model", "--select", "selection-before-split")
-    assert (found["added"], found["removed"]) == (["tenure"], ["retired"])
-    assert [each["location"]["path"] for each in found["resolved"]] == ["train.py"]
-    assert found["score"]["low"] > 0
-    assert "`retired`" in found["note"]
+    assert {(each.reason, each.by) for each in settings.available} == {("on the form", "risk team")}
+    assert all(note in CONFIG.read_text() for note in ("# last month's export", "# from the form"))
+    assert assess(load(CONFIG), RunOptions()).passed
 
 
-def test_diff_with_a_new_config_or_no_such_commit(cli, configure, commit, change):
-    commit()
-    configure()
-    found = change("--select", "likely-leak")
-    assert (found["added"], found["score"]) == (["spend", "tenure"], None)
-    for name in ("nowhere", "--output=made"):
-        answer = cli("diff", "--", name)
-        assert (answer.exit_code, "no commit" in answer.stderr) == (2, True)
+def test_ctrl_c_keeps_the_answers_so_far():
+    answers = iter(["l", None])
+    code, said = review(lambda names: next(answers))
+    assert (code, load(CONFIG).settings.unavailable) == (130, ["refund"])
+    assert "Traceback" not in said
 
 
-def waiver(rule, feature, year):
-    keys = f"rule: {rule}, features: [{feature}], reason: known, by: board, expires: {year}-01-01"
-    return f"waivers: [{{{keys}}}]"
+def test_skipping_everything_ends_and_writes_nothing():
+    code, said = review(lambda names: "skip")
+    assert (code, CONFIG.read_text()) == (1, TEXT)
+    assert "skipped" in said
 
 
-def gate():
-    return assess(load(Path("featlint.yaml")), RunOptions())
-
-
-def test_signoff_writes_a_bundle_that_agrees_with_its_exit_code(cli, configure):
-    try:
-        report.check(Path("report.pdf"))
-    except InputError:
-        pytest.skip("needs Pango")
-    configure(more=waiver("likely-leak", "spend", 2001))
-    assert cli("signoff").exit_code == 1
-    result = json.loads(Path("signoff/result.json").read_bytes())
-    assert result["verdict"] == "fail"
-    assert ["expired" in blocker for blocker in result["blockers"]] == [True]
-    sums = dict(line.split()[::-1] for line in Path("signoff/SHA256SUMS").read_text().splitlines())
-    assert sums == {
-        name: hashlib.sha256(Path("signoff", name).read_bytes()).hexdigest()
-        for name in ("report.pdf", "report.html", "result.json")
-    }
-
-
-def test_a_clean_model_passes_until_its_lock_is_out_of_date(cli, configure, churn):
-    configure()
-    cli("lock")
-    result = gate()
-    assert (result.verdict, result.blockers) == ("pass", [])
-    assert 0.6 < result.scores.test.mean < 0.95
-    assert [each.status for each in result.rules if each.rule == "stale-evidence"] == ["passed"]
-    assert "stale-evidence" not in [each.rule for each in result.skipped]
-    churn[1:].to_csv("data.csv", index=False)
-    result = gate()
-    assert (result.verdict, "the data changed" in result.blockers[0]) == ("fail", True)
-
-
-def test_neither_a_baseline_nor_off_excuses_an_error(cli, configure):
-    configure("spend, payout")
-    Path("old.json").write_text(cli("check", "--format", "json").stdout)
-    configure("spend, payout", "baseline: old.json\nrules: {likely-leak: off}")
-    assert gate().blockers == ["The `likely-leak` error on `payout` is open."]
-
-
-def test_a_question_blocks_until_a_waiver_answers_it(configure, churn):
-    churn.assign(y=churn["spend"] + churn["tenure"] / 6).drop(
-        columns=["tenure", "cents", "payout"]
-    ).to_csv("data.csv", index=False)
-    configure("spend")
-    assert ["dominant-feature" in blocker for blocker in gate().blockers] == [True]
-    configure("spend", waiver("dominant-feature", "spend", 2999))
-    assert gate().passed
-
-
-def fitted(churn, columns, rows):
-    forest = RandomForestClassifier(30, random_state=0).fit(
-        churn.loc[rows, columns], churn["y"][rows]
-    )
-    skops.io.dump(forest, "model.skops")
-    return "model: {path: model.skops}"
-
-
-def test_a_model_fitted_on_the_test_rows_is_not_signed(configure, churn):
-    training = train_test_split(churn.index, test_size=0.2, random_state=0)[0]
-    configure("spend, tenure", fitted(churn, ["spend", "tenure"], training))
-    assert gate().passed
-    configure("spend, tenure", fitted(churn, ["spend", "tenure"], churn.index))
-    assert ["fitted on test rows" in blocker for blocker in gate().blockers] == [True]
-
-
-def test_a_leak_stays_in_a_fitted_model_when_it_leaves_the_list(configure, churn):
-    model = fitted(churn, ["spend", "payout"], churn.index)
-    configure("spend", model)
-    with pytest.raises(InputError, match="uses `payout`"):
-        gate()
-    configure("spend", f"{model}\nunavailable: [payout]")
-    assert "The `unavailable-feature` error on `payout` is open." in gate().blockers
-
-
-def test_too_little_data_is_incomplete(configure, churn):
-    churn[:20].to_csv("data.csv", index=False)
-    configure()
-    result = gate()
-    assert result.exit_code == 2
-    assert any("could not run" in blocker for blocker in result.blockers)
+def test_without_a_terminal_it_says_what_to_do(cli):
+    answer = cli("review")
+    assert (answer.exit_code, "under `available` or `unavailable`" in answer.stderr) == (2, True)

@@ -86,7 +86,12 @@ def test_order_names_jobs_and_test_targets_change_nothing(select):
 
 
 def test_every_column_has_its_reason(select, folder, churn):
-    more = {"id": np.arange(len(churn)), "flat": 1, "late": churn.spend, "note": churn.city}
+    more = {
+        "id": np.arange(len(churn)),
+        "flat": 1,
+        "late": churn.spend[::-1].to_numpy(),
+        "note": churn.city,
+    }
     save(churn.assign(**more), "unavailable: [late]\nexclude: [note, cents]")
     answer = select()
     assert answer["selected"] == ["spend", "tenure"]
@@ -247,3 +252,16 @@ def test_declared_steps_are_replayed(step, expected):
 def test_a_manual_step_needs_its_list(cli, folder):
     save(experiment(100), "selection: {method: manual}")
     assert "List its result under `features`" in cli("check").stderr
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_weak_twins_are_not_cut_for_each_other(select, seed):
+    rng = np.random.default_rng(seed)
+    rate, size = rng.normal(size=(2, 1500))
+    y = rng.random(1500) < 1 / (1 + np.exp(2.2 - 0.5 * rate - 0.55 * size))
+    related = {"rate": rate, "grade": rate.round(1), "band": rate.round(), "size": size}
+    save(pd.DataFrame(rng.normal(size=(1500, 25))).rename(columns=str).assign(**related, y=y))
+    answer = select()
+    assert {"rate", "grade", "band"} & set(answer["selected"])
+    assert "size" in answer["selected"]
+    assert answer["unconfirmed"] == answer["selected"]

@@ -60,7 +60,18 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: gh pr comment "$NUMBER" --body-file featlint.md --edit-last --create-if-none
+        # Every workflow comments as the same bot, so a mark tells featlint's comment from the others.
+        run: |
+          mark='<!-- featlint -->'
+          { echo "$mark"; cat featlint.md; } > comment.md
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          own=".[] | select(.user.login == \"github-actions[bot]\" and (.body | startswith(\"$mark\"))) | .id"
+          id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$own" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$issues/comments/$id" --field body=@comment.md
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field body=@comment.md
+          fi
       # Delete this step if the repository does not have code scanning.
       - name: Upload to code scanning
         if: ${{ !cancelled() && steps.formats.outcome == 'success' }}

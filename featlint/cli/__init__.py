@@ -6,6 +6,7 @@ import io
 import os
 import shlex
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,7 @@ COMMANDS = (
     "rule",
     "lock",
     "hook",
+    "review",
     "select",
     "diff",
     "signoff",
@@ -58,6 +60,8 @@ class Commands(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:
+            if any(not each.daemon for each in threading.enumerate()[1:]):
+                os._exit(130)  # Python would wait for the fit that a thread is still running
             sys.exit(130)
         except BrokenPipeError:
             sys.exit(141)

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,14 @@ from featlint.core.errors import InputError
 from featlint.engine.options import RunOptions
 
 
-@click.command()
+class Hook(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """pre-commit puts no `--` before the files, and a file's name may start with a dash."""
+        files = (f"./{arg}" if arg[:1] == "-" and os.path.lexists(arg) else arg for arg in args)
+        return super().parse_args(ctx, list(files))
+
+
+@click.command(cls=Hook)
 @click.argument("changed", metavar="FILE...", nargs=-1, type=options.PATH)
 @click.option(
     "--config",

@@ -18,7 +18,12 @@ from featlint.sources.pointers import dvc_entries
 
 def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Config | InputError]:
     """Each such config, or why it cannot be read. `named` are configs with other file names."""
-    touched = {os.path.realpath(path) for path in changed}
+    # pre-commit passes no deleted file, symbolic link or submodule.
+    changed = [
+        *changed,
+        *(path for path in git.staged() if path.is_symlink() or not path.is_file()),
+    ]
+    touched = {form(path) for path in changed for form in (os.path.realpath, os.path.abspath)}
     for path in _configs(changed, named):
         try:
             config = load(path)
@@ -33,8 +38,12 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
             *paths.inputs(config),
             *(file for each in data_paths(config) for file, _ in dvc_entries(each)),
         ]
-        real = [each.resolve() for each in (*watched, lockfile.path_of(config))]
-        if any(paths.covers(each, name) for each in real for name in touched):
+        watched.append(lockfile.path_of(config))
+        real = [
+            Path(form(each)) for each in watched for form in (os.path.realpath, os.path.abspath)
+        ]
+        above = {str(folder) for each in real for folder in each.parents}
+        if touched & above or any(paths.covers(each, name) for each in real for name in touched):
             yield config
 
 

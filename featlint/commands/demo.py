@@ -17,6 +17,7 @@ CONFIG = """\
 data: data.csv
 target: y
 split: {method: random, test_size: 0.2, seed: 0}
+available: [{features: ["*"], reason: all are drawn before y is, by: featlint demo}]
 
 # The mistake: keep what correlates with the target. `featlint select --write` mends the list.
 features: [linear, linear_copy]

@@ -20,7 +20,7 @@ def answer(config: Config, options: RunOptions) -> Result:
     stale = None
     if gap or not facts:
         try:
-            for source in sources.of(config):
+            for source in filter(None, (*sources.of(config), sources.serving(config))):
                 source.require()
         except DataAbsent as absent:
             stale = f"{gap or f'There is no {NAME} for this config.'} {_cause(absent, config)}"

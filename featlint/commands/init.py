@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from featlint import sources
-from featlint.config.edit import quoted
+from featlint.config.entries import quoted
 from featlint.config.load import from_keys
 from featlint.core import files
 from featlint.core.errors import InputError

@@ -1,5 +1,6 @@
 """Makes a lock, and tells how much of a config it still covers."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from featlint import sources
 from featlint.commands import lockfile
 from featlint.commands.lockfile import NAME, Data, Lock, Unreadable
 from featlint.config.declared import applied
-from featlint.config.roles import candidates, matches
+from featlint.config.roles import candidates, matches, roles
 from featlint.config.schema import Config, Settings
 from featlint.core import VERSION, files
 from featlint.core.errors import DataAbsent, InputError, TooLittleData, suggestion
@@ -46,13 +47,20 @@ def lock(config: Config, options: RunOptions) -> Facts:
             facts = recorded(evidence)
         except TooLittleData as error:
             raise InputError(f"No lock was written, since {error}.") from None
-    own = [files.sha256(files.blocks(path)) for path in _plain_files(config) if settings.split.test]
+    located = [file.path for source in sources.files(config) for file in source.locate()]
+    own = [files.sha256(files.blocks(path)) for path in located if len(located) > 1]
     header = evidence.dataset.header
     seen = {*facts.columns, *facts.unusable, *candidates(header, settings)}
     unseen = [name for name in header if name not in seen]
     made = Lock(
         featlint=VERSION,
-        data=Data(path=settings.data, sha256=evidence.fingerprint, files=own, dvc=_dvc(config)),
+        data=Data(
+            path=settings.data,
+            sha256=evidence.fingerprint,
+            files=own,
+            dvc=_dvc(config),
+            links=_links(config),
+        ),
         settings={key: _hash(getattr(settings, key)) for key in (*KEYS, *MINOR_KEYS)},
         unavailable=[name for name in unseen if matches(name, settings.unavailable)],
         left_out=[name for name in unseen if not matches(name, settings.unavailable)],
@@ -67,10 +75,7 @@ def lock(config: Config, options: RunOptions) -> Facts:
 
 
 def cover(config: Config, options: RunOptions, sha256: str | None = None) -> Cover:
-    try:
-        found = lockfile.read(config)
-    except Unreadable as error:
-        return Cover(gap=str(error))
+    found = lockfile.read(config)
     if found is None:
         return Cover()
     facts = applied(found.facts, config.settings)
@@ -92,8 +97,19 @@ def data_paths(config: Config) -> Iterator[Path]:
             yield source.path
 
 
-def _plain_files(config: Config) -> list[Path]:
-    return [path for path in data_paths(config) if path.is_file()]
+def _links(config: Config) -> str | None:
+    found = [link for path in data_paths(config) for link in pointers.links(path)]
+    return _hash(found) if found else None
+
+
+def _lfs_objects(config: Config) -> list[str]:
+    """Each data file's SHA-256, if some are pointers that Git LFS has not pulled."""
+    with suppress(DataAbsent):
+        paths = [file.path for source in sources.files(config) for file in source.listed()]
+        if any(objects := list(map(pointers.lfs_object, paths))):
+            pairs = zip(objects, paths, strict=True)
+            return [known or files.sha256(files.blocks(path)) for known, path in pairs]
+    return []
 
 
 def _dvc(config: Config) -> str | None:
@@ -124,15 +140,15 @@ def _changed_data(
     try:
         now = sha256 or memo.fingerprint(sources.files(config), options.cache)
     except DataAbsent:
-        if data.path != config.settings.data:
+        if os.path.normpath(data.path) != os.path.normpath(config.settings.data):
             return "`data` changed"
         if not data.dvc and _dvc(config):
             return "the data has a new DVC pointer"
-        if not set(map(pointers.lfs_object, _plain_files(config))) <= {
-            None,
-            data.sha256,
-            *data.files,
-        }:
+        if data.links and data.links != _links(config):
+            return "a link or a submodule that leads to the data changed"
+        if (objects := _lfs_objects(config)) and sorted(objects) != sorted(
+            data.files or [data.sha256]
+        ):
             return "the data's Git LFS pointer changed"
         return None
     return None if now == data.sha256 else "the data changed"
@@ -146,6 +162,12 @@ def _unknown_columns(settings: Settings, lock: Lock) -> Iterator[str]:
         if names := sorted(set(columns).intersection(wanted)):
             were = "was" if len(names) == 1 else "were"
             yield f"{listed(names, 20)} {were} {why} when {NAME} was made, so it has no verdict."
+    # A column that is no longer a candidate may have hidden a leak in another.
+    still = {*candidates(real, settings), *wanted, *roles(settings).values()}
+    if gone := [name for name in lock.facts.columns if name not in still]:
+        yield f"{NAME} was made with {listed(gone, 20)} among the candidates."
+    if late := [name for name in lock.left_out if matches(name, settings.unavailable)]:
+        yield f"{NAME} was made before {listed(late, 20)} came under `unavailable`."
     if new := sorted(set(wanted).difference(real)):
         yield f"{NAME} has no verdict on {listed(new, 20)}.{suggestion(new[0], real)}"
 

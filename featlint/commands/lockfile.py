@@ -1,5 +1,6 @@
 """featlint.lock: JSON with one entry a line, and a section for each config in its folder."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from msgspec import Struct, field
 
 from featlint.config.schema import Config
 from featlint.core import files
+from featlint.core.errors import InputError
 from featlint.core.facts import Facts
 
 NAME = "featlint.lock"
@@ -18,8 +20,9 @@ DEEPEST = 5  # the lists of verdicts are spread over lines; each of their entrie
 class Data(Struct, kw_only=True, omit_defaults=True):
     path: str  # as the config spells it
     sha256: str
-    files: list[str] = []  # each file's own SHA-256, if there is a test file too
+    files: list[str] = []  # each file's own SHA-256, if there are several
     dvc: str | None = None
+    links: str | None = None  # a hash of the symbolic links and submodules that lead to it
 
 
 class Lock(Struct, kw_only=True, omit_defaults=True):
@@ -39,8 +42,9 @@ class Contents(Struct):
     configs: dict[str, Any] = {}
 
 
-class Unreadable(Exception):
-    """The message is a sentence on why."""
+class Unreadable(InputError):
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path.as_posix()} {problem}. Run `featlint lock` where the data is.")
 
 
 def path_of(config: Config) -> Path:
@@ -54,18 +58,33 @@ def sections(path: Path) -> dict[str, Any]:
     try:
         contents = msgspec.json.decode(path.read_bytes(), type=Contents)
     except (msgspec.DecodeError, ValueError, RecursionError, OSError):
-        raise Unreadable(f"{NAME} is damaged, as by a merge conflict.") from None
+        raise Unreadable(path, "is damaged, as by a merge conflict") from None
     if contents.format != FORMAT:
-        raise Unreadable(f"{NAME} has format {contents.format}; this featlint reads {FORMAT}.")
+        raise Unreadable(path, f"has format {contents.format}, and this featlint reads {FORMAT}")
     return contents.configs
 
 
 def read(config: Config) -> Lock | None:
     assert config.path
     try:
-        return msgspec.convert(sections(path_of(config)).get(config.path.name), Lock | None)
+        return msgspec.convert(
+            _migrated(sections(path_of(config)).get(config.path.name)), Lock | None
+        )
     except msgspec.ValidationError as error:
-        raise Unreadable(f"{NAME} is damaged: {error}.") from None
+        raise Unreadable(path_of(config), f"is damaged: {error}") from None
+
+
+def _migrated(section: Any) -> Any:
+    """featlint 0.1 stored the count of shared rows beside the count that chance explains."""
+    with suppress(KeyError, TypeError, ZeroDivisionError):
+        held = section["verdicts"]["holdout"]
+        if (shared := held["shared_rows"]) > max(held.get("chance_rows", 0), 4):
+            held["overlap"] = {
+                "rows": shared,
+                "distinct": shared,
+                "share": shared / held["test_rows"],
+            }
+    return section
 
 
 def write(config: Config, lock: Lock, others: dict[str, Any]) -> None:

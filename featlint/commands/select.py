@@ -38,6 +38,7 @@ class Proposal(Struct, kw_only=True):
     schema: int = 1
     method: str
     selected: list[str]
+    unconfirmed: list[str] = []  # those of them that nobody has confirmed as known in time
     added: list[str]  # against the features in use
     removed: list[str]
     columns: list[Verdict]
@@ -63,6 +64,7 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
             raise InputError(f"There is too little to select on: {error}.") from None
         selected = [name for name, reason in found.items() if reason.kept]
         clean, used = safe(usable), evidence.used
+        unconfirmed = [name for name in selected if name not in usable.confirmed]
 
         def nested(done: int, folds: int) -> None:
             text = "Choosing again without an outer fold" if done < folds else "Scoring the lists"
@@ -78,11 +80,12 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
     return Proposal(
         method=method,
         selected=selected,
+        unconfirmed=unconfirmed,
         added=[name for name in selected if name not in used],
         removed=[name for name, reason in found.items() if name in used and not reason.kept],
         columns=[Verdict(name, r.kept, r.cause, r.text) for name, r in found.items()],
         ablation=proof,
-        notes=[*_questions(found), *notes, *_notes(evidence, found, proof)],
+        notes=[*_questions(found, unconfirmed), *notes, *_notes(evidence, found, proof)],
         data=evidence.dataset.summary,
     )
 
@@ -97,25 +100,24 @@ def _without_unavailable(config: Config) -> Config | None:
     return replace(config, settings=replace(settings, features=rest, model=None))
 
 
-def _questions(found: dict[str, Reason]) -> Iterator[str]:
+def _questions(found: dict[str, Reason], unconfirmed: list[str]) -> Iterator[str]:
     """What only a person knows, and would change the list."""
     if names := [name for name, r in found.items() if r.kept and r.cause == "dominant"]:
         yield (
-            f"Find out when {listed(names)} can be known. What is known in time needs a "
-            "`dominant-feature` waiver before `signoff`. List the rest under `unavailable` and "
-            "select again, since so strong a column makes honest ones look useless."
+            f"Find out when {listed(names)} can be known. List what comes late under `unavailable` "
+            "and select again, since so strong a column makes honest ones look useless."
         )
     if names := [name for name, reason in found.items() if reason.cause == "leak"]:
-        yield f"Left out as likely to leak: {listed(names, 12)}. Waive any that is known in time."
+        yield f"Left out as likely to leak: {listed(names, 12)}. `available` can clear one."
     if names := [name for name, reason in found.items() if reason.cause == "joint-leak"]:
         yield (
             f"These leak only in combination, so some may be honest: {listed(names, 12)}. "
             "List those that come too late under `unavailable`, and select again."
         )
-    if any(reason.cause in LATE for reason in found.values()):
+    if unconfirmed:
         yield (
-            "This table has columns that come too late, and a weak one of those looks like honest "
-            "signal. Check when each selected column is written."
+            f"Nobody has confirmed that {listed(unconfirmed, 12)} can be known in time, and a late "
+            "column looks like honest signal. Trust no gain before `featlint review`."
         )
 
 

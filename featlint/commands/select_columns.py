@@ -27,7 +27,7 @@ def reasons(evidence: Evidence, method: str) -> dict[str, Reason]:
         study.names[j]: why
         for j, why in choose(study, study.indices(safe(evidence)), method).items()
     }
-    for name in (name for name in _doubted(evidence) if found[name].kept):
+    for name in (n for n in evidence.facts.doubted if n in found and found[n].kept):
         text = "`dominant-feature` asks about it: keep it only if it is known in time."
         found[name] = Reason(True, "dominant", f"{found[name].text} {text}")
     found |= _set_aside(evidence)
@@ -41,17 +41,11 @@ def safe(evidence: Evidence) -> list[str]:
     return [name for name in evidence.study.names if name not in barred]
 
 
-def _doubted(evidence: Evidence) -> set[str]:
-    """The columns that only a person can clear."""
-    groups = [leak.features for leak in evidence.facts.leaks if not leak.certain]
-    return set().union(*groups, *(each.features for each in evidence.facts.dominant))
-
-
 def _set_aside(evidence: Evidence) -> dict[str, Reason]:
     """Step 2. Of two reasons, the later is the one to give."""
     facts, study = evidence.facts, evidence.study
-    text = "It is suspiciously strong, and your list leaves it out. Add it if it is known in time."
-    found = dict.fromkeys(_doubted(evidence) - set(facts.used), Reason(False, "dominant", text))
+    text = "Its timing is in question, and your list leaves it out."
+    found = dict.fromkeys(facts.doubted - set(facts.used), Reason(False, "dominant", text))
     for name in set(study.names) - set(study.named(study.varying)):
         found[name] = Reason(False, "constant", "It is constant in the rows that were sampled.")
     for issue in facts.issues:

@@ -7,20 +7,16 @@ from msgspec.structs import replace
 
 from featlint.commands import outputs
 from featlint.commands.lock import cover
+from featlint.commands.loosened import loosened
 from featlint.config.schema import Config, Settings
 from featlint.core import files
-from featlint.core.errors import TooLittleData
-from featlint.core.findings import SEVERITIES
-from featlint.core.result import Result, Score
+from featlint.core.errors import InputError, TooLittleData
+from featlint.core.result import Result
 from featlint.core.text import listed, score
 from featlint.engine.cache import plain
 from featlint.engine.options import RunOptions
-from featlint.engine.registry import rules
 from featlint.engine.run import judge, measuring
 from featlint.evidence import Evidence
-from featlint.measurements.fits import as_score
-from featlint.measurements.test_rows import on_test_rows
-from featlint.models.base import Fitted
 from featlint.output import report
 from featlint.output.formats import render
 
@@ -31,6 +27,7 @@ def signoff(config: Config, options: RunOptions, folder: Path) -> Result:
     outputs.check_reports(config, [folder / PDF, folder / HTML])
     for name in (JSON, SUMS):
         outputs.check_writable(config, folder / name)
+    _require_own(folder)
     result = assess(config, options)
     templates = outputs.templates(config)
     # All is rendered before anything is written, so a failure leaves an earlier bundle whole.
@@ -47,8 +44,10 @@ def signoff(config: Config, options: RunOptions, folder: Path) -> Result:
 
 def assess(config: Config, options: RunOptions) -> Result:
     """Run every rule with no baseline, score the test rows once, and say what blocks."""
-    options = replace(options, static=False, select=(), ignore=(), fail_on="error", charts=True)
-    settings = config.settings
+    options = replace(
+        options, static=False, select=(), ignore=(), fail_on="error", charts=True, signing=True
+    )
+    settings, lenient = config.settings, list(loosened(config))
     every_rule = {
         name: {key: value for key, value in own.items() if (key, value) != ("severity", "off")}
         for name, own in settings.rules.items()
@@ -58,7 +57,8 @@ def assess(config: Config, options: RunOptions) -> Result:
         locked, gap = cover(config, options, evidence.fingerprint)
         result = judge(config, options, evidence, stale=gap or ("" if locked else None))
         doubts = list(_test_rows(result, evidence))
-    result.notes += _departures(settings)
+    result.loosened = lenient
+    result.notes += lenient
     unrun = [each for each in result.skipped if each.status != "not-applicable"]
     result.blockers = [
         *_blockers(result, settings),
@@ -77,18 +77,10 @@ def _test_rows(result: Result, evidence: Evidence) -> Iterator[str]:
             result.scores
         )
         return
-    study, fits, trained = evidence.study, evidence.fits(), evidence.model.trained
-
-    def scored(model: Fitted | None) -> Score:
-        value = on_test_rows(study, fits, study.varied(evidence.used), model)
-        return as_score(
-            value, study.metric, len(evidence.used), "fitted model" if model else fits.name
-        )
-
     try:
-        result.scores.test = test = scored(trained)
+        result.scores.test = test = evidence.test_scores[0]
         # Nothing records which rows a model was fitted on, but a refit that falls far short tells.
-        if trained and evidence.model.refit and test.low > (refit := scored(None)).high:
+        if evidence.model.refit and test.low > (refit := evidence.test_scores[-1]).high:
             yield (
                 f"On the test rows the fitted model scores {score(test.mean)}, and a refit on "
                 f"the training rows {score(refit.mean)}. It seems to have been fitted on test rows."
@@ -101,7 +93,7 @@ def _blockers(result: Result, settings: Settings) -> Iterator[str]:
     for finding in result.findings:
         about = f" on {listed(finding.features)}" if finding.features else ""
         if finding.question:
-            yield f"The `{finding.rule}` question{about} has no answer. A waiver gives one."
+            yield f"The `{finding.rule}` question{about} is open. `featlint review` asks it."
         elif finding.severity == "error":
             yield f"The `{finding.rule}` error{about} is open."
     for waiver in settings.waivers:
@@ -109,11 +101,15 @@ def _blockers(result: Result, settings: Settings) -> Iterator[str]:
             yield f"The waiver of `{waiver.rule}` by {waiver.by} expired on {waiver.expires}."
 
 
-def _departures(settings: Settings) -> Iterator[str]:
-    """A reviewer should know where the config is more lenient than the defaults."""
-    for name, own in settings.rules.items():
-        level = own.get("severity")
-        if level == "off":
-            yield f"The config turns `{name}` off. Sign-off ran it all the same."
-        elif level and SEVERITIES.index(level) > SEVERITIES.index(rules()[name].severity):
-            yield f"The config lowers `{name}` from {rules()[name].severity} to {level}."
+def _require_own(folder: Path) -> None:
+    """A report that someone has signed or edited since is no longer featlint's to replace."""
+    present = [name for name in (PDF, HTML, JSON, SUMS) if (folder / name).exists()]
+    lines = (folder / SUMS).read_text("utf-8", "replace").splitlines() if SUMS in present else []
+    sums = {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+    for name in present:
+        own = list(sums) == [PDF, HTML, JSON]
+        if not own or (name != SUMS and sums[name] != files.sha256(files.blocks(folder / name))):
+            raise InputError(
+                f"{folder / name} is not part of a bundle as featlint wrote it, so it will not be "
+                "replaced. Move it, or name another folder with `--output`."
+            )

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator
 
 from featlint.config.document import Key
+from featlint.config.roles import is_glob, matches
 from featlint.config.schema import Config, Settings, Split
 from featlint.core.errors import InputError
 
@@ -11,7 +12,7 @@ Problems = Iterator[tuple[Key, str]]
 
 
 def check(config: Config) -> None:
-    for find in (_roles, _read, _split, _selection, _model):
+    for find in (_roles, _timing, _read, _split, _selection, _model):
         for key, message in find(config.settings):
             raise InputError(message, config.where(*key))
 
@@ -25,6 +26,13 @@ def _roles(settings: Settings) -> Problems:
         yield ("features", target), f"`{target}` is the target. Remove it from the features."
     if settings.positive is not None and settings.task in ("regression", "multiclass"):
         yield ("positive",), f"`positive` is for a binary task, but `task` is `{settings.task}`."
+
+
+def _timing(settings: Settings) -> Problems:
+    for at, statement in enumerate(settings.available):
+        for name in statement.features:
+            if not is_glob(name) and matches(name, settings.unavailable):
+                yield ("available", at), f"`{name}` is under both `available` and `unavailable`."
 
 
 def _read(settings: Settings) -> Problems:

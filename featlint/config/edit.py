@@ -1,12 +1,12 @@
-"""Updates the feature list where it lives, and leaves the rest of that file as it was."""
+"""Updates a list where it lives, and leaves the rest of that file as it was."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from featlint.config import lists, paths
-from featlint.config.document import Document, Scalar
+from featlint.config.document import Scalar
+from featlint.config.entries import Entry, newline_of, quoted, with_entries
 from featlint.config.load import text_of
 from featlint.config.schema import Config
 from featlint.core import files
@@ -14,13 +14,6 @@ from featlint.core.errors import InputError
 
 AFTER_ITEM = re.compile(r"(?P<comma>[ \t]*,)?(?P<note>[ \t]*#[^\r\n]*)?")
 COMMA = re.compile(r"(#.*)|,")  # outside comments
-
-
-def quoted(name: str) -> str:
-    """A name that YAML, JSON and TOML all read back as the same text."""
-    text = json.dumps(name, ensure_ascii=False)
-    unsafe = r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def write_features(config: Config, names: Sequence[str]) -> str:
@@ -39,39 +32,29 @@ def write_features(config: Config, names: Sequence[str]) -> str:
         raise InputError(f"The new feature list is empty, so {name} is left as it was.")
     text = text_of(path, name)
     if config.settings.features is None:
-        edited = _with_new_key(text, name, names)
+        edited = with_entries(text, name, "features", names)
     else:
         bare = not key and PurePath(name).suffix.lower() not in lists.STRUCTURED
         edited = _with_names(text, lists.find(text, name, key), names, bare)
     try:
         intact = sorted(lists.find(edited, name, key)) == sorted(names)
+        intact &= lists.the_rest(edited, name, key) == lists.the_rest(text, name, key)
     except InputError:
         intact = False
     if not intact:
-        raise InputError(f"The layout of {name} cannot be edited safely. Edit its list by hand.")
+        raise InputError(
+            f"The list in {name} cannot be edited without changing something else there, as when a "
+            "YAML alias or merge key shares it. Edit it by hand."
+        )
     files.write(path, edited.encode())
     return name
 
 
-def _newline(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
-
-
-def _with_new_key(text: str, name: str, names: Sequence[str]) -> str:
-    parsed, newline = Document(text, name), _newline(text)
-    inline = f"[{', '.join(map(quoted, names))}]"
-    assert parsed.root
-    for label, value in parsed.root.value:
-        if label.value == "features":  # present, with no value
-            end = value.end_mark.index if value.value else text.index(":", label.end_mark.index) + 1
-            return f"{text[: label.end_mark.index]}: {inline}{text[end:]}"
-    if text[parsed.root.start_mark.index] == "{":
-        at = parsed.root.start_mark.index + 1
-        return f'{text[:at]}"features": {inline}, {text[at:]}'
-    at, indent = parsed.root.end_mark.index, " " * parsed.root.start_mark.column
-    block = ["features:", *(f"  - {quoted(each)}" for each in names)]
-    opening = "" if text[:at].endswith("\n") else newline
-    return text[:at] + opening + "".join(indent + line + newline for line in block) + text[at:]
+def append(config: Config, key: str, entries: Sequence[Entry]) -> None:
+    """Add to one of the config's own lists, such as `unavailable`."""
+    assert config.path
+    name = config.path.as_posix()
+    files.write(config.path, with_entries(text_of(config.path, name), name, key, entries).encode())
 
 
 def _with_names(text: str, old: list[Scalar], names: Sequence[str], bare: bool) -> str:
@@ -79,7 +62,7 @@ def _with_names(text: str, old: list[Scalar], names: Sequence[str], bare: bool) 
     line = _line_before(text, old[0].start)
     dash = "" if bare else "".join(re.findall(r"^\s*(-\s+)$", line))
     comma = "" if bare or dash else ","
-    wanted, newline = set(names), _newline(text)
+    wanted, newline = set(names), newline_of(text)
     start = end = old[0].start - len(dash)
     entries: list[tuple[str, str, str]] = []  # what leads up to a name, the name, its comment
     carried: str | None = None  # what led up to the names just dropped

@@ -29,6 +29,24 @@ def find(text: str, name: str, key: str | None) -> list[Scalar]:
     return found
 
 
+def the_rest(text: str, name: str, key: str | None) -> Any:
+    """All that the file says but the list, with aliases expanded."""
+    if not key:
+        return None
+    if PurePath(name).suffix.lower() == ".toml":
+        import tomllib
+
+        content: Any = tomllib.loads(text.removeprefix("\ufeff"))
+    else:
+        content = Document(text, name, any_tag=True).content
+    inner = content
+    while key not in inner and "." in key:
+        step, _, key = key.partition(".")
+        inner = inner[step]
+    inner.pop(key, None)
+    return content
+
+
 def places(text: str, name: str, names: list[Scalar]) -> Iterator[Location]:
     breaks = [found.end() for found in re.finditer(r"\r\n?|\n", text)]
     return (Location(name, bisect(breaks, each.start) + 1) for each in names)

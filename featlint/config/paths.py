@@ -16,9 +16,11 @@ VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 def resolve(config: Config, text: str) -> Path:
     """The file that a setting names. In messages, show `text` and never the answer."""
+    settings = config.settings
     for name in VARIABLE.findall(text):
         if not os.environ.get(name):
-            is_data = text in (config.settings.data, config.settings.split.test)
+            served = settings.serving and settings.serving.data
+            is_data = text in (settings.data, settings.split.test, served)
             raise (DataAbsent if is_data else InputError)(
                 f"The path `{text}` needs the environment variable `{name}`, which is not set.",
                 config.where("data") if text == config.settings.data else None,
@@ -45,6 +47,7 @@ def inputs(config: Config) -> list[Path]:
         settings.baseline,
         settings.data,
         settings.split.test,
+        settings.serving.data if settings.serving else None,
         *settings.code,
     ]
     found = [config.path] if config.path else []

@@ -34,6 +34,11 @@ def roles(settings: Settings) -> dict[str, str]:
     return {role: name for role, name in named.items() if name is not None}
 
 
+def keys(settings: Settings) -> list[str]:
+    """The columns by which rows are matched with those of another table."""
+    return settings.serving.key if settings.serving else []
+
+
 def candidates(header: Sequence[str], settings: Settings) -> list[str]:
     taken = set(roles(settings).values())
     barred = [*settings.exclude, *settings.unavailable]
@@ -59,3 +64,6 @@ def named_columns(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], s
     for key, patterns in (("exclude", settings.exclude), ("unavailable", settings.unavailable)):
         # A pattern may guard against columns that do not exist yet.
         yield from (((key, at), name) for at, name in enumerate(patterns) if not is_glob(name))
+    yield from ((("serving", "key"), name) for name in keys(settings))
+    for at, statement in enumerate(settings.available):
+        yield from ((("available", at), name) for name in statement.features if not is_glob(name))

@@ -100,6 +100,19 @@ class Waiver(Section, kw_only=True):
         return self.expires < date.today()
 
 
+class Available(Section, kw_only=True):
+    """A person's statement that features are known when the prediction is made."""
+
+    features: Annotated[list[str], Meta(min_length=1), doc("Names or patterns; * works.")]
+    reason: Annotated[Text, doc("How you know.")]
+    by: Annotated[Text, doc("Who says so.")]
+
+
+class Serving(Section, kw_only=True):
+    data: Annotated[Text, doc("Rows as the model gets them in use; no target is needed.")]
+    key: Annotated[list[str], doc("Columns that identify a row in both tables.")] = []
+
+
 class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""
 
@@ -114,6 +127,9 @@ class Settings(Section, kw_only=True):
     features: Annotated[list[str] | None, doc("The columns in use; by default all.")] = None
     exclude: Annotated[list[str], doc("Columns that are not candidates.")] = []
     unavailable: Annotated[list[str], doc("Columns unknown at prediction time; * works.")] = []
+    moment: Annotated[str | None, doc("When the prediction is made, in words.")] = None
+    available: Annotated[list[Available], doc("Features known at prediction time.")] = []
+    serving: Annotated[Serving | None, doc("Rows logged at prediction time.")] = None
     categorical: Annotated[list[str], doc("Columns whose numbers are codes.")] = []
     read: Annotated[Read, doc("How to read the file.")] = field(default_factory=Read)
     split: Annotated[Split, doc("Which rows are held out.")] = field(default_factory=Split)

@@ -21,8 +21,15 @@ class Leak(Struct, kw_only=True, omit_defaults=True):
     mechanism: str
     certain: bool = True  # False if an honest column could look the same
     same_rows_as: str | None = None  # another leak that marks the same rows: one cause
+    partners: list[str] = []  # the other columns of its formula or comparison, which may be honest
+    relative_of: str | None = None  # the late column that draws the question
     proof: Any = None  # the detector's record. It holds data values, so a lock leaves it out
     summary: str = ""  # what a lock holds instead: a sentence that names no value
+
+    @property
+    def is_late(self) -> bool:
+        """Whether it shows that the table was filled in after the outcome."""
+        return self.certain and self.mechanism not in ("identifier", "encoding", "window")
 
 
 class Pair(Struct, frozen=True):
@@ -45,12 +52,17 @@ class Dominant(Struct):
     others: float
 
 
+class Overlap(Struct):
+    rows: int  # test rows that are copies of training rows
+    distinct: int
+    share: float  # of the test rows, or of the class that has most
+
+
 class Holdout(Struct, kw_only=True, omit_defaults=True):
     train_rows: int
     test_rows: int
     scarcest: int | None = None  # test rows outside the commonest class
-    shared_rows: int = 0  # distinct rows on both sides
-    chance_rows: int = 0  # how many the columns' variety could explain
+    overlap: Overlap | None = None  # on the features that were in use
     shared_groups: int = 0
     test_groups: int = 0
     future_rows: int | None = None  # training rows after the first test row, if both have times
@@ -91,8 +103,9 @@ class Facts(Struct, kw_only=True, omit_defaults=True, dict=True):
     issues: list[ColumnIssue] = field(name="quirks")
     holdout: Holdout | None  # None if a lock was made for other rows
     used: list[str] = field(default=[], name="in_use")
-    # Leaking or unavailable: importance is judged without them, and no advice restores them.
+    # Leaking or unavailable: no advice restores them.
     excluded: frozenset[str] = frozenset()
+    doubted: frozenset[str] = frozenset()  # in an open question; importance is judged without them
 
     def uses(self, names: Iterable[str]) -> bool:
         return self._used.issuperset(names)
@@ -102,9 +115,24 @@ class Facts(Struct, kw_only=True, omit_defaults=True, dict=True):
         return set(self.used)
 
     @cached_property
-    def clean(self) -> list[str]:
+    def unaccused(self) -> list[str]:
         """The features in use that are not excluded."""
         return [name for name in self.used if name not in self.excluded]
+
+    @cached_property
+    def clean(self) -> list[str]:
+        """Those of them that are not in question either."""
+        return [name for name in self.unaccused if name not in self.doubted]
+
+    @cached_property
+    def questions(self) -> list[Leak]:
+        """A relative is asked about only while the column that drew the question counts as late."""
+        return [
+            leak
+            for leak in self.leaks
+            if not leak.certain
+            and (leak.relative_of in self.excluded or leak.relative_of not in self.columns)
+        ]
 
     def families(
         self, threshold: float = TWINS, measures: Sequence[Measure] = MEASURES

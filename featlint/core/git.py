@@ -30,6 +30,16 @@ def tracked(folder: Path, *patterns: str) -> list[Path]:
     return paths(ask(folder, *ANY_OWNER, "ls-files", "-z", "--", *patterns))
 
 
+def staged() -> list[Path]:
+    """What the next commit adds, changes or deletes, from the working folder."""
+    options = ("--cached", "--name-only", "--no-renames", "--relative", "--ignore-submodules=none")
+    return paths(ask(Path(), "diff", "-z", *options))
+
+
 def commit(folder: Path) -> str | None:
     options = ("--always", "--abbrev=40", "--exclude=*", "--dirty=+changes")
     return (ask(folder, "describe", *options) or b"").decode().strip() or None
+
+
+def user(folder: Path) -> str:
+    return (ask(folder, "config", "user.name") or b"").decode(errors="replace").strip()

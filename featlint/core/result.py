@@ -47,6 +47,7 @@ class FeatureRow(Struct, kw_only=True):
     used: bool
     kind: Kind
     status: str = ""  # why it is kept, cut or set aside
+    confirmed_by: str | None = None  # who or what says that it is known in time
     missing: float = 0.0
     pearson: float | None = None
     spearman: float | None = None
@@ -73,6 +74,7 @@ class Scores(Struct, kw_only=True):
     folds: str  # how they were cut, such as "5 random folds"
     configured: Score | None = None
     without_leaks: Score | None = None
+    confirmed: Score | None = None  # of the features that are confirmed as known in time
     recommended: Score | None = None
     all_candidates: Score | None = None  # suspected leaks left out
     test: Score | None = None
@@ -135,10 +137,19 @@ class Change(Struct, kw_only=True):
     note: str = ""
 
 
+class Statement(Struct):
+    features: list[str]
+    reason: str
+    by: str
+
+
 class Declared(Struct, kw_only=True):
     """What the config says on its author's word. Paths are as written, with no variable's value."""
 
+    moment: str | None = None
+    available: list[Statement] = []
     unavailable: list[str] = []
+    serving: str | None = None
     exclude: list[str] = []
     selection: list[dict[str, str | int | float]] = []  # each step's keys
     code: list[str] = []
@@ -166,6 +177,7 @@ class Result(Struct, kw_only=True):
     charts: dict[str, list[Chart]] = {}
     change: Change | None = None
     blockers: list[str] | None = None  # set by `signoff`: what stops it, a sentence each
+    loosened: list[str] = []  # set by `signoff`: thresholds and severities that the config changed
     provenance: Provenance = field(default_factory=Provenance)
 
     @property

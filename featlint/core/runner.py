@@ -29,8 +29,15 @@ class Runner:
         self, work: Callable[[Item], Answer], items: Iterable[Item], at_once: int | None = None
     ) -> list[Answer]:
         """Always in this process, and answered in order. `at_once` bounds the memory in use."""
-        with ThreadPoolExecutor(min(self.jobs, at_once or self.jobs)) as pool:
+        pool = ThreadPoolExecutor(min(self.jobs, at_once or self.jobs))
+        interrupted = False
+        try:
             return list(pool.map(work, items))
+        except KeyboardInterrupt:  # a fit cannot be stopped, so it is not waited for
+            interrupted = True
+            raise
+        finally:
+            pool.shutdown(wait=not interrupted, cancel_futures=True)
 
     def stream(self, work: Callable[[Item], Answer], items: Iterator[Item]) -> Iterator[Answer]:
         """Like `each`, but it takes no more items at a time than there are cores."""

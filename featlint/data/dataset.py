@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,7 +11,9 @@ import pandas as pd
 
 from featlint.core.result import DataSummary, Kind
 from featlint.core.runner import Runner
+from featlint.data.others import Untyped
 from featlint.data.task import Task
+from featlint.data.values.cells import Coder
 from featlint.stats import Array
 
 
@@ -20,6 +22,11 @@ class Column:
     name: str
     kind: Kind  # a boolean is a number
     levels: Sequence[str] = ()  # a category's labels, by code, in order of first appearance
+
+    @staticmethod
+    def of(name: str, coder: Coder) -> Column:
+        levels = () if coder.levels is None else tuple(coder.levels.to_pylist())
+        return Column(name, coder.kind, levels)
 
 
 @dataclass(frozen=True)
@@ -32,17 +39,17 @@ class Rows:
     group: Array | None = None  # int64 codes
     time: Array | None = None  # float64
     stored: pd.DataFrame | None = None  # the same columns for the user's model, if there is one
+    position: Array | None = None  # in the file, followed by any test file
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, index: Array) -> Rows:
-        roles = (
-            None if each is None else each[index] for each in (self.weight, self.group, self.time)
-        )
-        weight, group, time = roles
+        optional = (self.weight, self.group, self.time, self.position)
+        weight, group, time, position = (None if each is None else each[index] for each in optional)
         stored = None if self.stored is None else self.stored.iloc[index]
-        return Rows(np.take(self.x.T, index, axis=1).T, self.y[index], weight, group, time, stored)
+        x = np.take(self.x.T, index, axis=1).T
+        return Rows(x, self.y[index], weight, group, time, stored, position)
 
     def shares(self, index: Array | slice = slice(None)) -> Array:
         """These rows' weights, scaled to sum to one."""
@@ -69,3 +76,19 @@ class Dataset:
     sampling_weights: Array | None = None  # by class: undoes the favour shown to rare ones
     groups: Any = ()  # an Arrow array of the labels of `Rows.group`
     time_is_date: bool = False
+    # By column: how its training cells are spelt, where `x` does not show that.
+    hidden: Mapping[int, tuple[Column, Array]] = field(default_factory=dict)
+    spelling: Mapping[str, str] = field(default_factory=dict)  # stored names in another letter case
+    roles: Mapping[str, str] = field(default_factory=dict)  # the columns of `time` and the like
+    coders: Mapping[str, Coder] = field(default_factory=dict)  # of `columns`
+    # The columns that are not measured, for the sampled rows at these positions.
+    others: Untyped | None = None
+    positions: Array | None = None
+    unlabelled: Untyped | None = None  # a sample of the rows that have no target
+
+    def other(self, name: str, rows: Rows) -> tuple[Column, Array]:
+        """One of `others`, on these rows."""
+        assert self.others and self.positions is not None and rows.position is not None
+        coder, order = self.others.lenient_coder(name), np.argsort(self.positions)
+        at = order[np.searchsorted(self.positions, rows.position, sorter=order)]
+        return Column.of(name, coder), self.others.values(name, coder)[at]

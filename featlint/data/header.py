@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from featlint.config.roles import candidates, check_names, is_glob, matches, roles
+from featlint.config.roles import candidates, check_names, is_glob, keys, matches, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.text import listed
 from featlint.data.guesses import Guesses
 from featlint.data.values.cells import storage
 from featlint.sources.table import Table
+
+MOST_BARRED = 50  # people also exclude columns so as not to wait for them
 
 
 def read_header(first: Table, config: Config, guesses: Guesses) -> list[str]:
@@ -53,3 +55,19 @@ def usable_columns(
             "The data has no usable column that could be a feature.", config.where("data")
         )
     return names, unusable
+
+
+def other_columns(
+    tables: Sequence[Table], header: Sequence[str], measured: Sequence[str], config: Config
+) -> list[str]:
+    """The columns that are fetched beside those that are measured: keys, and some barred ones."""
+    settings, taken = config.settings, {*measured, *roles(config.settings).values()}
+    barred = sorted(
+        (name for name in header if name not in taken),
+        key=lambda name: not matches(name, settings.unavailable),
+    )
+    return [
+        name
+        for name in dict.fromkeys([*keys(settings), *barred[:MOST_BARRED]])
+        if all(name in each.schema and storage(each.schema[name]) != "other" for each in tables)
+    ]

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from featlint.config.roles import candidates, roles
+from featlint.config.roles import candidates, named_columns, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.result import DataSummary
@@ -14,13 +14,18 @@ from featlint.core.runner import Runner
 from featlint.data import matrix, sample, split
 from featlint.data.dataset import Dataset, Rows
 from featlint.data.guesses import Guesses
-from featlint.data.header import read_header, usable_columns
+from featlint.data.header import other_columns, read_header, usable_columns
+from featlint.data.others import Untyped
 from featlint.data.outline import outline, role_cells
 from featlint.data.scan import Scanned, scan
 from featlint.data.stored import as_stored, with_numbers
 from featlint.data.target import with_labels
 from featlint.data.values.decide import Decider
 from featlint.sources import Source
+from featlint.sources.table import respelt
+from featlint.stats.arrays import subsample
+
+UNLABELLED_ROWS = 5000
 
 
 def load(
@@ -28,8 +33,10 @@ def load(
 ) -> Dataset:
     """With `stored`, the rows are also kept as they are stored, for the user's model."""
     settings, guesses = config.settings, Guesses()
-    data, *rest = (source.tables() for source in sources)
-    held_out = rest[0] if rest else []
+    named = [name for _, name in named_columns(settings)]
+    named += [name for waiver in settings.waivers for name in waiver.features]
+    data = [respelt(table, named) for table in sources[0].tables()]
+    held_out = [respelt(t, data[0].schema) for source in sources[1:] for t in source.tables()]
     tables = [*data, *held_out]
     header = read_header(data[0], config, guesses)
     names, unusable = usable_columns(tables, header, config)
@@ -40,12 +47,11 @@ def load(
         raise InputError(f"`{data[0].shown}` has a header but no rows.", config.where("data"))
     guesses.say(*(sentence for table in tables for sentence in table.sentences()))
     decider = Decider(found.surveys, config, data[0].separator, guesses)
-    cells = {
-        role: role_cells(role, found.roles[name], decider, guesses)
-        for role, name in roles(settings).items()
-    }
+    cells = role_cells(found.roles, decider, data[0].pandas is not None, guesses)
     found.roles.clear()
     every, task, groups = outline(cells, data_rows, config, guesses)
+    unlabelled = np.flatnonzero(np.isnan(cells["target"].values))
+    unlabelled = unlabelled[subsample(len(unlabelled), UNLABELLED_ROWS)]
     del cells
 
     sides = [np.flatnonzero(every.side == side) for side in (split.TRAIN, split.TEST)]
@@ -54,8 +60,8 @@ def load(
         sides, len(names), seed, every.y if task.classes else None, every.group
     )
     del sides
-    for drawn in samples:
-        every.sampled[drawn.rows] = True
+    positions = np.concatenate([drawn.rows for drawn in samples])
+    every.sampled[positions] = every.sampled[unlabelled] = True
     is_sample = [len(drawn.rows) for drawn in samples] != totals
 
     edges = pairwise(accumulate((size for part in found.sizes for size in part), initial=0))
@@ -63,20 +69,29 @@ def load(
     parts = list(zip((part for table in tables for part in table.parts), outlines, strict=True))
     scanned = Scanned(parts, {name: decider.coder(name) for name in names})
     # A small table is not worth sending to a cluster.
-    batches = scanned.fetch(settings.target, runner if is_sample else Runner(runner.jobs))
+    others = other_columns(tables, header, names, config)
+    batches = scanned.fetch(
+        [settings.target, *others], runner if is_sample else Runner(runner.jobs)
+    )
     coders, columns, matrices = matrix.build(batches, scanned.coders, guesses)
 
     def rows(side: int) -> Rows:
         drawn, table = samples[side], held_out[0] if side and held_out else data[0]
         taken = drawn.weighted(every[drawn.rows].rows(matrices[side]))
+        taken = replace(taken, position=drawn.rows)
         if not stored:
             return taken
         own = [batch.sides[side] for batch in batches if len(batch.sides[side])]
-        frame = as_stored(table, own or [batches[0].sides[side]], drawn.rows)
+        own = [each.select([*names, settings.target]) for each in own or [batches[0].sides[side]]]
+        frame = as_stored(table, own, drawn.rows)
         if table.pandas is None:
             numbers = zip(columns, taken.x.T, strict=True)
             frame = with_numbers(frame, {c: x for c, x in numbers if c.kind == "number"})
         return replace(taken, stored=frame)
+
+    def cells_of(sides: Sequence[int], names: Sequence[str]) -> Untyped:
+        own = [batch.sides[side].select(names) for side in sides for batch in batches]
+        return Untyped([each for each in own if len(each)], config, data[0].separator)
 
     train, test = rows(0), rows(1)
     summary = DataSummary(
@@ -103,5 +118,12 @@ def load(
         full=Scanned(parts, coders) if is_sample else None,
         sampling_weights=samples[0].weights,
         groups=groups,
+        hidden=matrix.hidden_spellings(batches, columns, train.x, data[0].pandas is not None),
+        spelling=data[0].spelling,
+        roles=roles(settings),
+        coders=coders,
+        others=cells_of([0, 1], others),
+        positions=positions,
+        unlabelled=cells_of([2], names),
         time_is_date=settings.time is not None and decider.coder(settings.time).kind == "date",
     )

@@ -8,6 +8,7 @@ import numpy as np
 from featlint.data.dataset import Column
 from featlint.data.guesses import Guesses
 from featlint.data.scan import Fetched
+from featlint.data.spellings import spellings
 from featlint.data.values.arrays import whole
 from featlint.data.values.cells import Coder
 from featlint.data.values.levels import with_levels
@@ -33,11 +34,19 @@ def build(
         finished.append((_content(matrices[0][at]), coder.kind, name, at, coder))
     finished.sort()
     ordered = {name: coder for _, _, name, _, coder in finished}
-    columns = [
-        Column(name, coder.kind, () if coder.levels is None else tuple(coder.levels.to_pylist()))
-        for name, coder in ordered.items()
-    ]
+    columns = [Column.of(name, coder) for name, coder in ordered.items()]
     return ordered, columns, [matrix[[at for *_, at, _ in finished]].T for matrix in matrices]
+
+
+def hidden_spellings(
+    batches: Sequence[Fetched], columns: Sequence[Column], x: Array, typed: bool
+) -> dict[int, tuple[Column, Array]]:
+    """By column, for the training rows."""
+    found = (
+        spellings([whole(b.sides[0][c.name]) for b in batches], values, c.kind == "category", typed)
+        for c, values in zip(columns, x.T, strict=True)
+    )
+    return {j: each for j, each in enumerate(found) if each}
 
 
 def _content(values: Array) -> bytes:

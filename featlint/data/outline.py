@@ -19,7 +19,7 @@ from featlint.data.split import TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
 from featlint.data.task import Regression, Task
 from featlint.data.values.arrays import from_texts
-from featlint.data.values.cells import Coder, joined
+from featlint.data.values.cells import Coder, joined, storage
 from featlint.data.values.decide import Decider
 from featlint.data.values.levels import with_levels
 from featlint.stats import Array
@@ -45,18 +45,28 @@ class Outline:
         return Rows(x, y, self.weight, group, self.time)
 
 
-def role_cells(role: str, arrays: list[pa.Array], decider: Decider, guesses: Guesses) -> Cells:
-    """A role's column over all rows. Groups are labels, as a long id loses digits as a float."""
-    settings = decider.config.settings
-    name, coder = roles(settings)[role], Coder("category", missing=settings.read.missing)
-    if role not in ("group", "split"):
-        coder = decider.coder(name)
-    if coder.kind == "category":
-        arrays = [joined(arrays)]
-        coder = with_levels(name, coder, arrays, [], guesses)
-    else:
-        coder = coder.fitted([array[:10_000] for array in arrays[:10]])
-    return Cells(np.concatenate([coder(array) for array in arrays]), coder.levels)
+def role_cells(
+    columns: Mapping[str, list[pa.Array]], decider: Decider, typed: bool, guesses: Guesses
+) -> dict[str, Cells]:
+    """Each role's column over all rows, and the target as `strata`, as scikit-learn sorts it."""
+    settings, cells = decider.config.settings, {}
+
+    def coded(name: str, coder: Coder) -> Cells:
+        arrays = columns[name]
+        text = typed and storage(arrays[0].type) == "text"  # pandas reads a CSV's digits as numbers
+        if coder.kind == "category":
+            arrays = [joined(arrays)]
+            coder = with_levels(name, coder, arrays, [], guesses)
+        else:
+            coder = coder.fitted([array[:10_000] for array in arrays[:10]])
+        return Cells(np.concatenate([coder(array) for array in arrays]), coder.levels, text)
+
+    labels = Coder("category", missing=settings.read.missing)
+    for role, name in roles(settings).items():
+        # Groups are labels, as a long identifier loses digits as a float.
+        cells[role] = coded(name, labels if role in ("group", "split") else decider.coder(name))
+    relabel = settings.split.stratify and cells["target"].text
+    return cells | {"strata": coded(settings.target, labels) if relabel else cells["target"]}
 
 
 def outline(

@@ -71,10 +71,10 @@ class Scanned:
     def map(self, work: Callable[[Rows, Rows], Any], runner: Runner) -> list[Any]:
         return self._map(partial(_coded, work, self.coders), list(self.coders), runner)
 
-    def fetch(self, target: str, runner: Runner) -> list["Fetched"]:
+    def fetch(self, others: Sequence[str], runner: Runner) -> list["Fetched"]:
         categories = [name for name, coder in self.coders.items() if coder.kind == "category"]
         return self._map(
-            partial(_fetch, categories), list(dict.fromkeys([*self.coders, target])), runner
+            partial(_fetch, categories), list(dict.fromkeys([*self.coders, *others])), runner
         )
 
     def _map(self, work: Callable[..., Any], columns: list[str], runner: Runner) -> list[Any]:
@@ -85,7 +85,9 @@ class Scanned:
 
 @dataclass(frozen=True)
 class Fetched:
-    sides: list[pa.Table]  # the sampled training and test rows of one batch
+    sides: list[
+        pa.Table
+    ]  # of one batch: its sampled training rows, test rows, and rows with no target
     labels: dict[str, pa.Array]  # of all of its rows, for columns that have few
 
 
@@ -103,7 +105,7 @@ def _over_part(
 
 
 def _fetch(categories: list[str], batch: pa.Table, outline: Outline) -> Fetched:
-    sides = [batch.filter(outline.sampled & (outline.side == side)) for side in (TRAIN, TEST)]
+    sides = [batch.filter(outline.sampled & (outline.side == side)) for side in (TRAIN, TEST, 0)]
     categories = [] if outline.sampled.all() else categories
     labels = {name: pc.unique(used_labels(batch[name])[: MOST_LEVELS + 100]) for name in categories}
     return Fetched(sides, labels)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -30,13 +30,14 @@ class Cells:
 
     values: Array
     levels: pa.Array | None = None
+    text: bool = False  # the user's code sees text, even if it is all digits
 
     def ranks(self) -> Array:
         """Values that sort as scikit-learn would sort this column's."""
         if self.levels is None:
             return self.values
         sortable = self.levels
-        for numeric in (pa.float64(), pa.int64()):
+        for numeric in () if self.text else (pa.float64(), pa.int64()):
             with suppress(pa.ArrowInvalid):
                 self.levels[:32].cast(numeric)  # a cast that fails is slow, so fail on a few
                 sortable = self.levels.cast(numeric)
@@ -122,13 +123,13 @@ def sides(
     """The side of each `kept` row. The rows of a test file follow `data_rows`."""
 
     def column(role: str) -> Cells:
-        return Cells(cells[role].values[kept], cells[role].levels)
+        return replace(cells[role], values=cells[role].values[kept])
 
     split, test = config.settings.split, (np.arange(len(cells["target"].values)) >= data_rows)[kept]
     if split.method == "column":
         return column_sides(column("split"), config, guesses)
     if split.method == "random":
-        test = random_test(len(test), column("target").ranks() if split.stratify else None, config)
+        test = random_test(len(test), column("strata").ranks() if split.stratify else None, config)
     elif split.method == "group":
         test = group_test(column("group").ranks(), config)
     elif split.method == "time":

@@ -18,6 +18,8 @@ def column_issues(study: Study) -> list[ColumnIssue]:
     found = []
     for j, column in enumerate(study.columns):
         counts = study.counts.by_bin[j].sum(axis=1)
+        if study.split.method == "random":
+            counts = counts + study.counts.test_by_bin[j]  # so that the seed does not decide
         peak, rows = int(counts.argmax()), int(counts.sum())
         share = float(counts[peak] / max(rows, 1))
         if share == 1:

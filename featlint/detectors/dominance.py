@@ -1,57 +1,45 @@
-"""A column that predicts better alone than all of the others do together."""
+"""A column, or a block of related ones, that predicts far better than all of the rest together."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 
-from featlint.core.facts import Dominant, Leak
+from featlint.core.facts import Dominant
 from featlint.measurements.study import Study
 from featlint.stats.levels import PER_COLUMN
 
 # The share of the target's entropy, or of its variance, from which a column is a suspect.
 STRONG = {"binary": 0.25, "multiclass": 0.3, "regression": 0.75}
-MOST = 3  # more strong columns than this are the nature of the table
-MARGIN = 1.15  # how much more the others must leave unexplained
+BESIDE_A_LEAK = 0.4  # no more is asked in a table that has late columns, as they seldom come alone
+# How much more the rest must leave unexplained. A wide block takes more of the table with it.
+MARGIN, MARGIN_OF_A_BLOCK = 1.15, 2
+RELATED = 0.5  # the association from which a column belongs to the block
 MONOTONE = 0.5  # the rank correlation from which a straight line is no artefact of outliers
 
 
-def dominant_features(study: Study, leaks: Sequence[Leak]) -> list[Dominant]:
-    """Strong columns hide each other, so they are all set aside for the comparison."""
-    leaking = {name for leak in leaks if leak.certain for name in leak.features}
-    columns = study.varied(set(study.names) - leaking)
-    # Half of a joint leak may be used alone, and then it is as suspect as any strong column.
-    halves = study.varied(
-        leaking & {n for leak in leaks if leak.features[1:] for n in leak.features}
-    )
-    seen = study.relevance
+def dominant_features(study: Study, leaking: Collection[str], has_late: bool) -> list[Dominant]:
+    """Related columns cover for each other, so they are set aside together."""
+    columns, seen = study.varied(set(study.names).difference(leaking)), study.relevance
     # Bins flatten a long tail, where a straight line follows it.
     lines = [each.pearson**2 if abs(each.spearman) > MONOTONE else 0 for each in seen]
-    alone = np.fmax([each.explained for each in seen], 0 if study.task.classes else lines)
-    strong = [
-        j
-        for j in (*columns, *halves)
-        if alone[j] >= STRONG[study.task.kind] and seen[j].p < PER_COLUMN
-    ]
-    families: list[list[int]] = []
-    taken: set[int] = set()
-    for j in sorted(strong, key=lambda j: -alone[j]):
-        if j not in taken:
-            families.append(
-                [j, *sorted(study.association.twins([j]).intersection(columns) - taken)]
-            )
-            taken.update(families[-1])
-    if not families or sum(family[0] not in halves for family in families) > MOST:
-        return []
-    fits, folds = study.reference, study.folds
-    left = fits.mean_loss(fits(set(columns) - taken)) / study.task.uncertainty(
-        folds.y, folds.weight
+    ranks = [each.spearman**2 * has_late for each in seen]
+    alone = np.fmax(
+        [each.explained for each in seen], 0 if study.task.classes else np.fmax(lines, ranks)
     )
-    rival = others = max(1 - left, 0)
-    if not leaking:
-        # Leaks seldom come alone. In a table with none, only a clear winner is worth a question.
-        rival = max([others, *(alone[family[0]] for family in families[1:])])
-    return [
-        Dominant(study.named(family), round(float(alone[family[0]]), 3), round(others, 3))
-        for family in families
-        if 1 - rival > MARGIN * (1 - alone[family[0]])
-    ]
+    least = min(STRONG[study.task.kind], BESIDE_A_LEAK if has_late else 1)
+    related = sorted((j for j in columns if seen[j].p < PER_COLUMN), key=lambda j: -alone[j])
+    if not (strong := [j for j in related if alone[j] >= least]):
+        return []
+    # Noisy copies of the target may have little in common with each other.
+    copies = [j for j in strong if study.columns[j].distinct == 2 or has_late]
+    core = {strong[0], *copies} | study.association.twins([strong[0], *copies])
+    wide = core.union(*(study.association.partners(j, RELATED) for j in core))
+    ranked = study.on_ranks  # or a few huge targets would decide
+    for block, margin in ((wide, MARGIN_OF_A_BLOCK), (core, MARGIN))[wide == core :]:
+        fits = ranked.reference
+        left = fits.mean_loss(fits(set(columns) - block))
+        left = min(left / ranked.task.uncertainty(fits.folds.y, fits.folds.weight), 1)
+        if left > margin * (1 - alone[strong[0]]):
+            names = study.named(j for j in related if j in block)
+            return [Dominant(names, round(float(alone[strong[0]]), 3), round(1 - left, 3))]
+    return []

@@ -1,7 +1,6 @@
 """What the training and test rows have in common, and whether they can be told apart."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -12,14 +11,15 @@ from featlint.core.facts import Holdout
 from featlint.core.findings import Estimate
 from featlint.data.dataset import Rows
 from featlint.data.task import Binary
-from featlint.measurements.folds import MANY_VALUES, MIN_ROWS, dependence_of
+from featlint.detectors.overlap import overlap
+from featlint.measurements.folds import MIN_ROWS, dependence_of
 from featlint.measurements.importance import permutation_importance
 from featlint.measurements.metric import Metric
 from featlint.measurements.study import Study
-from featlint.stats import Array
 from featlint.stats.arrays import FEW, subsample
 from featlint.stats.levels import STRICT
 
+FAR_MORE = 0.1  # of the target's uncertainty
 SHIFT_ROWS = 2000  # from each side
 MINOR = 0.05  # a column with less than this share of the top one's importance is not named
 
@@ -37,7 +37,7 @@ def holdout_counts(study: Study) -> Holdout:
         return found
     if study.task.classes:
         found.scarcest = int(test.rows - test.classes.max())
-    found.shared_rows, found.chance_rows = _overlap(study)
+    found.overlap = overlap(study)
     found.test_groups = len(test.groups)
     found.shared_groups = len(np.intersect1d(train.groups, test.groups))
     if len(train.times) and len(test.times):
@@ -47,33 +47,15 @@ def holdout_counts(study: Study) -> Holdout:
     return found
 
 
-def _overlap(study: Study) -> tuple[int, int]:
-    """Distinct rows on both sides, and how many chance could explain.
-
-    Where rows repeat by chance, many more of them become equal once a third of the columns is
-    ignored. Where they are copies, ignoring columns changes little.
-    """
-    counts, columns = study.counts, study.columns
-    train, test = (_distinct(reduce(np.add, side.hashes)) for side in (counts.train, counts.test))
-    place = np.minimum(np.searchsorted(train, test), len(train) - 1)
-    shared = int((train[place] == test).sum()) if len(train) else 0
-    distinct = len(train) + len(test) - shared
-    variety = [column.distinct for column in columns if column.varies]
-    measured = sum(c.ordered and c.distinct >= MANY_VALUES and not c.whole for c in columns) >= 2
-    # Dummies repeat each other, so a table of them looks more varied than it is.
-    dummies = max(variety, default=0) <= 2 and len(variety) < 60
-    rows = counts.train.rows + counts.test.rows
-    few_kinds = len(variety) < 3 or distinct < (0.9 if dummies else 0.1) * rows
-    if not shared or (few_kinds and not measured):
-        return shared, shared
-    sides = counts.train.hashes, counts.test.hashes
-    parts = (np.concatenate([each[i] + each[i - 1] for each in sides]) for i in range(3))
-    return shared, min(2 * (distinct - min(len(_distinct(part)) for part in parts)), shared)
-
-
-def _distinct(hashes: Array) -> Array:
-    hashes.sort()
-    return hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+def stronger_on_test_rows(study: Study, columns: list[int]) -> list[str]:
+    """The columns that alone explain far more of the target there, the most changed first."""
+    there = study.on(study.dataset.test)
+    after = there.relevance_of([there.columns[j] for j in columns])
+    rises = {
+        j: each.explained - study.relevance[j].explained
+        for j, each in zip(columns, after, strict=True)
+    }
+    return study.named(sorted((j for j in columns if rises[j] > FAR_MORE), key=lambda j: -rises[j]))
 
 
 def shift(study: Study, columns: list[int], least_auc: float) -> Shift | None:

@@ -93,8 +93,10 @@ def _key(config: Config, options: RunOptions) -> bytes:
 
         named |= scan.files(config)
     data = [file for source in sources.files(config) for file in source.locate()]
+    served = sources.serving(config)
     return _packed(
         [
+            served and memo.fingerprint([served], True),
             [settings, config.declared, config.feature_file, config.lines],
             [str(config.path), str(config.folder)],
             [options.select, options.ignore, options.fail_on, options.detail, options.charts],

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from featlint.core.errors import TooLittleData
 from featlint.core.result import FeatureRow, Result, Scores, Skipped
+from featlint.core.text import listed
 from featlint.engine.options import RunOptions
 from featlint.engine.overview import Overview
 from featlint.evidence import Evidence
@@ -18,6 +19,11 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
         kept = {*evidence.used, *(name for f in open_findings for name in f.restore)} - removed
         result.recommended = [name for name in evidence.dataset.header if name in kept]
         evidence.score(evidence.facts.clean)  # a metric that gives no number is never a pass
+        if doubted := [name for name in evidence.facts.unaccused if name in evidence.facts.doubted]:
+            result.notes.append(
+                f"Importance and twins were judged without {listed(doubted)}, since a question on "
+                "timing is open."
+            )
         result.notes += evidence.study.learner.notes()
         if options.detail:
             _add_overview(result, evidence, charts=options.charts)
@@ -30,7 +36,8 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
     overview, study, fits = Overview(evidence), evidence.study, evidence.fits()
     lists = {
         "configured": evidence.used,
-        "without_leaks": evidence.facts.clean,
+        "without_leaks": evidence.facts.unaccused,
+        "confirmed": [name for name in evidence.facts.unaccused if name in evidence.confirmed],
         "recommended": result.recommended or [],
         "all_candidates": evidence.eligible,
     }
@@ -42,6 +49,7 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
     result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
         row.status = _status(row, result, evidence)
+        row.confirmed_by = evidence.confirmed.get(row.name)
     if overview.shap is None:
         result.notes.append(
             "SHAP values are withheld: none that add up could be had for this model."
@@ -67,5 +75,7 @@ def _status(row: FeatureRow, result: Result, evidence: Evidence) -> str:
     for waived in result.waived:
         if row.name in waived.finding.features:
             return f"keep: {waived.finding.rule} is waived"
+    if row.name in evidence.facts.doubted:
+        return "in question: dominant-feature"
     rules = [f.rule for f in result.findings if row.name in f.features]
     return f"keep; see {rules[0]}" if rules else "keep"

@@ -18,5 +18,6 @@ class RunOptions(Struct, kw_only=True, frozen=True):
     trust_code: bool = False
     detail: bool = True  # fill in the feature table, scores and charts; terminal text needs less
     charts: bool = False  # a report is asked for
+    signing: bool = False  # the test rows' targets may be read
     command: str = ""  # for the provenance
     progress: Callable[[str, int, int], None] = lambda *_: None  # what is next, steps done, steps

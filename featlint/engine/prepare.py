@@ -1,5 +1,6 @@
 """From a config to evidence that is ready to be asked. The numeric libraries load here."""
 
+from functools import partial
 from typing import Any
 
 from featlint import sources
@@ -40,5 +41,7 @@ def evidence(
         raise InputError(str(error), config.where("metric")) from None
     model = UserModel()
     if has_model:
-        model = user_model(config, dataset, metric.response, estimator, options.trust_code)
-    return Evidence(config, Study(dataset, settings.split, runner, metric), model, fingerprint)
+        build = partial(user_model, config, dataset, metric.response, trust_code=options.trust_code)
+        (model,) = runner.each(build, [estimator])  # its trial fits may be slow; see `Runner.each`
+    study = Study(dataset, settings.split, runner, metric, listed=settings.features or model.inputs)
+    return Evidence(config, study, model, fingerprint)

@@ -18,4 +18,5 @@ def recorded(evidence: Evidence) -> Facts:
         holdout=facts.holdout and replace(facts.holdout, spans=[]),
         used=[],
         excluded=frozenset(),
+        doubted=frozenset(),
     )

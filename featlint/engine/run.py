@@ -84,7 +84,7 @@ def judge(
     inputs = (
         evidence.model.inputs if evidence else locked and config.settings.model and locked.chosen
     )
-    audit = Audit(config, evidence, locked, stale, inputs or ())
+    audit = Audit(config, evidence, locked, stale, inputs or (), options.signing)
     if config.settings.code:
         from featlint.code.scan import scan
 

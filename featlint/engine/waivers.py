@@ -1,10 +1,12 @@
 """Findings that do not count: waived in the config, ignored in code, or in the baseline."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import msgspec
 
 from featlint.config import paths
+from featlint.config.declared import statements
 from featlint.config.schema import Config, Waiver
 from featlint.core.errors import InputError
 from featlint.core.findings import SEVERITIES, Finding, Severity
@@ -35,14 +37,14 @@ def waiver_for(finding: Finding, audit: Audit) -> Waived | None:
     for practice in audit.practices:
         if practice.location == finding.location and finding.rule in practice.ignored:
             return Waived(finding, "a `# featlint: ignore` comment in the code")
-    current = [each for each in audit.settings.waivers if not each.expired]
-    if not (waivers := covering(finding, current)):
+    if not (waivers := covering(finding, statements(audit.settings))):
         return None
     reasons, owners = (
         dict.fromkeys(getattr(w, part) for w in waivers) for part in ("reason", "by")
     )
-    expires = min(waiver.expires for waiver in waivers).isoformat()
-    return Waived(finding, "; ".join(reasons), ", ".join(owners), expires)
+    expires = min(waiver.expires for waiver in waivers)
+    until = None if expires == date.max else expires.isoformat()
+    return Waived(finding, "; ".join(reasons), ", ".join(owners), until)
 
 
 def covering(finding: Finding, waivers: Sequence[Waiver]) -> list[Waiver]:

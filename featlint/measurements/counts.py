@@ -1,6 +1,6 @@
 """Exact counts over every row of the table, a batch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,14 +24,17 @@ class Side:
     groups: Array
     times: Array
     classes: Array  # rows of each
+    labels: Array  # each row's class
 
 
 @dataclass(frozen=True)
 class Counts:
     by_bin: list[Array]  # for each column, its training rows by bin and class
+    test_by_bin: list[Array]
     floor: float | None  # a numeric target has classes 0 and 1: at this value, and off it
     train: Side
     test: Side
+    compared: list[int]  # the columns that the hashes cover
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,15 @@ class _Plan:
     thirds: list[list[int]]
 
 
-def count_all_rows(dataset: Dataset, columns: Sequence[Binned], runner: Runner) -> Counts:
+def count_all_rows(
+    dataset: Dataset, columns: Sequence[Binned], listed: Collection[str], runner: Runner
+) -> Counts:
     y, floor = dataset.train.y, None
     if not dataset.task.classes:
         spikes = [v for v in (0.0, float(y.min())) if FLOOR_SHARE <= np.mean(y == v) < 1]
         floor = spikes[0] if spikes else None
     # A copy of a row often gets a new identifier, so those take no part in comparing rows.
-    telling = [j for j, each in enumerate(columns) if not _names_rows(each)]
+    telling = [j for j, each in enumerate(columns) if each.name in listed and not _names_rows(each)]
     telling.sort(key=lambda j: -columns[j].distinct)
     thirds = [telling[i::3] for i in range(3)] if dataset.summary.test_rows else []
     plan = _Plan([each.scale for each in columns], len(dataset.task.classes) or 2, floor, thirds)
@@ -56,9 +61,11 @@ def count_all_rows(dataset: Dataset, columns: Sequence[Binned], runner: Runner) 
     found = (
         dataset.full.map(count, runner) if dataset.full else [count(dataset.train, dataset.test)]
     )
-    counts, trains, tests = zip(*found, strict=True)
-    totals = [np.sum(parts, axis=0) for parts in zip(*counts, strict=True)]
-    return Counts(totals, floor, _joined(trains), _joined(tests))
+    *tables, trains, tests = zip(*found, strict=True)
+    own, others = ([np.sum(parts, axis=0) for parts in zip(*each, strict=True)] for each in tables)
+    return Counts(
+        own, [each[:, 0] for each in others], floor, _joined(trains), _joined(tests), telling
+    )
 
 
 def _names_rows(column: Binned) -> bool:
@@ -67,12 +74,15 @@ def _names_rows(column: Binned) -> bool:
     return column.distinct == len(column.values) and column.whole
 
 
-def _count(plan: _Plan, train: Rows, test: Rows) -> tuple[list[Array], Side, Side]:
+def _count(plan: _Plan, train: Rows, test: Rows) -> tuple[list[Array], list[Array], Side, Side]:
     classes = _classes(train, plan)
     counts = [np.zeros((scale.size, plan.classes), np.int32) for scale in plan.scales]
+    others = [np.zeros((scale.size, 1), np.int32) for scale in plan.scales]
     for scale, values, table in zip(plan.scales, train.x.T, counts, strict=True):
         _tally(scale.codes(values), classes, table)
-    return counts, _side(train, plan), _side(test, plan)
+    for scale, values, table in zip(plan.scales, test.x.T, others, strict=True):
+        _tally(scale.codes(values), np.zeros(len(test), int), table)
+    return counts, others, _side(train, plan), _side(test, plan)
 
 
 def _classes(rows: Rows, plan: _Plan) -> Array:
@@ -86,19 +96,21 @@ def _tally(codes: Array, classes: Array, table: Array) -> None:
 
 
 def _side(rows: Rows, plan: _Plan) -> Side:
-    hashes = [_hash(rows, third) for third in plan.thirds]
+    hashes = [row_hashes(rows.x, third) for third in plan.thirds]
     groups = np.empty(0, int) if rows.group is None else np.unique(rows.group)
     times = np.empty(0) if rows.time is None else rows.time[~np.isnan(rows.time)]
-    return Side(
-        len(rows), hashes, groups, times, np.bincount(_classes(rows, plan), None, plan.classes)
-    )
+    labels = _classes(rows, plan).astype(np.int8)
+    return Side(len(rows), hashes, groups, times, np.bincount(labels, None, plan.classes), labels)
 
 
-def _hash(rows: Rows, columns: list[int]) -> Array:
-    total = np.zeros(len(rows), np.uint64)
+def row_hashes(x: Array, columns: Iterable[int]) -> Array:
+    total = np.zeros(len(x), np.uint64)
     for j in columns:
-        values = np.require(rows.x[:, j], np.float64, ["C", "W"])
-        _mix(total, values, np.uint64(0x9E3779B97F4A7C15 + 2 * j))
+        _mix(
+            total,
+            np.require(x[:, j], np.float64, ["C", "W"]),
+            np.uint64(0x9E3779B97F4A7C15 + 2 * j),
+        )
     return total
 
 
@@ -119,4 +131,5 @@ def _joined(sides: Sequence[Side]) -> Side:
         np.unique(np.concatenate([side.groups for side in sides])),
         np.concatenate([side.times for side in sides]),
         np.sum([side.classes for side in sides], axis=0),
+        np.concatenate([side.labels for side in sides]),
     )

@@ -1,7 +1,7 @@
 """Cross-validated models, fitted once for each set of columns."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import cycle, product
 from typing import Any
@@ -14,7 +14,7 @@ from featlint.core.result import Score
 from featlint.core.runner import Runner
 from featlint.measurements.folds import Folds
 from featlint.measurements.metric import Metric
-from featlint.models.base import Fitted, Learner
+from featlint.models.base import Fitted, Learner, Prediction
 from featlint.stats import Array, scores
 from featlint.stats.dependence import Dependence
 from featlint.stats.inference import REUSE_IN_A_SCORE, REUSE_IN_A_TEST, Statistic
@@ -69,29 +69,54 @@ class Fits:
             parts = self.runner.each(lambda p: p[0].predict(p[1]), zip(models, cycle(folds.held)))
             for at, key in enumerate(fresh):
                 own = slice(at * len(folds.held), (at + 1) * len(folds.held))
-                expected = np.concatenate([part.expected for part in parts[own]])
-                response = np.concatenate(list(map(self.metric.response_of, parts[own])))
-                loss = self.metric.task.losses(folds.y, expected)
-                self._done[key] = Fit(
-                    key, models[own], expected, response, loss, self.scored(response)
-                )
+                self._done[key] = self._joined(key, models[own], parts[own])
         return [self._done[key] for key in keys]
 
+    def _joined(self, key: tuple[int, ...], models: list[Fitted], parts: list[Prediction]) -> Fit:
+        expected = np.concatenate([part.expected for part in parts])
+        response = np.concatenate(list(map(self.metric.response_of, parts)))
+        loss = self.metric.task.losses(self.folds.y, expected)
+        return Fit(key, models, expected, response, loss, self.scored(response))
+
     def statistic(self, columns: Iterable[int]) -> Statistic:
-        return Statistic.of(*self(columns).scored, self.folds.dependence, REUSE_IN_A_SCORE)
+        return self._statistic(self(columns))
 
     def score(self, columns: Iterable[int]) -> Score:
-        columns = self(columns).columns
-        return as_score(self.statistic(columns), self.metric, len(columns), self.name)
+        return self._score(self(columns))
 
     def gain(self, before: Iterable[int], after: Iterable[int]) -> Gain:
-        old, new = self.several([before, after])
+        return self._gain(*self.several([before, after]))
+
+    def gain_over(
+        self, columns: Iterable[int], changed: Mapping[int, Array], rows: Array | None = None
+    ) -> Gain:
+        """Of the same models with the true values, over those with these, by held-out row.
+        Only the flagged `rows` are scored."""
+        fit, folds, parts = self(columns), self.folds, []
+        for k, (model, held) in enumerate(zip(fit.models, folds.held, strict=True)):
+            x = held.x.copy(order="F")
+            for j, values in changed.items():
+                x[:, j] = values[folds.fold == k]
+            parts.append((model.predict(replace(held, x=x)), model.predict(held)))
+        weight = folds.weight * (1 if rows is None else rows)
+        on = Fits(
+            self.learner, replace(folds, weight=weight / weight.sum()), self.metric, self.runner
+        )
+        return on._gain(
+            *(on._joined(fit.columns, fit.models, list(p)) for p in zip(*parts, strict=True))
+        )
+
+    def _statistic(self, fit: Fit) -> Statistic:
+        return Statistic.of(*fit.scored, self.folds.dependence, REUSE_IN_A_SCORE)
+
+    def _score(self, fit: Fit) -> Score:
+        return as_score(self._statistic(fit), self.metric, len(fit.columns), self.name)
+
+    def _gain(self, old: Fit, new: Fit) -> Gain:
         (was, influence_was), (now, influence_now) = old.scored, new.scored
         change = Statistic.of(now - was, influence_now - influence_was, self.folds.dependence)
         fall = self.mean_difference((old.loss - new.loss) / self.mean_loss(old))
-        return Gain(
-            self.score(old.columns), self.score(new.columns), change.widened().estimate, fall
-        )
+        return Gain(self._score(old), self._score(new), change.widened().estimate, fall)
 
     def mean_difference(self, by_row: Array) -> Statistic:
         """For a test that two models' losses are equal."""
@@ -141,7 +166,7 @@ class Fits:
 def as_score(value: Statistic, metric: Metric, features: int, model: str) -> Score:
     if not np.isfinite(value.mean):
         raise TooLittleData(f"`{metric.name}` gives no number for the {model} on these rows")
-    best, interval = 0.0 if metric.name.startswith("neg_") else 1.0, value.estimate
+    best, interval = metric.best, value.estimate
     return Score(
         value.mean, interval.low, min(interval.high, max(best, value.mean)), features, model
     )

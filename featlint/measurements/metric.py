@@ -51,6 +51,10 @@ class Metric:
     def label(self) -> str:
         return LABELS.get(self.name, self.name)
 
+    @property
+    def best(self) -> float:
+        return 0.0 if self.name.startswith("neg_") else 1.0
+
     def response_of(self, prediction: Prediction) -> Array:
         """What the scorer reads: the model's own decisions, or else what `expected` implies."""
         if prediction.decision is not None:

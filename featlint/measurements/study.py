@@ -1,4 +1,4 @@
-"""What every detector shares. It knows nothing of which features are in use."""
+"""What every detector shares. But for `listed`, it knows nothing of the features in use."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from featlint.config.schema import Split
 from featlint.core.runner import Runner
 from featlint.data.dataset import Column, Dataset, Rows
 from featlint.data.task import Binary
+from featlint.measurements import association
 from featlint.measurements.association import Association, associations
 from featlint.measurements.bins import Binned, binned
 from featlint.measurements.counts import Counts, count_all_rows
@@ -24,6 +25,8 @@ from featlint.stats.arrays import standardised
 from featlint.stats.dependence import Dependence
 from featlint.stats.levels import PER_TABLE
 
+SAME_COLUMN = 0.999  # an association
+
 
 @dataclass
 class Study:
@@ -36,6 +39,7 @@ class Study:
     # A study that is derived from another may be given what that one has found.
     binned: Sequence[Binned] = ()  # the first columns
     favour: Sequence[int] | None = None
+    listed: Sequence[str] | None = None  # the columns by which rows are compared; by default all
 
     def __post_init__(self) -> None:
         self.rows, self.task = self.dataset.train, self.dataset.task
@@ -44,7 +48,9 @@ class Study:
 
     def on(self, rows: Rows) -> "Study":
         """The same columns, on these training rows alone."""
-        dataset = replace(self.dataset, train=rows, test=rows.take(np.arange(0)), full=None)
+        dataset = replace(
+            self.dataset, train=rows, test=rows.take(np.arange(0)), full=None, hidden={}
+        )
         return Study(dataset, self.split, self.runner, self.metric)
 
     def classifying(self, y: Array, classes: tuple[str, str]) -> "Study":
@@ -52,6 +58,29 @@ class Study:
         task = Binary(self.task.target, classes)
         dataset = replace(self.dataset, task=task, train=replace(self.rows, y=y))
         return Study(dataset, self.split, self.runner, Metric.of(None, task), self.columns)
+
+    def of_columns(self, columns: Sequence[Binned]) -> "Study":
+        """The same training rows, with other columns."""
+        x = np.array([each.values for each in columns]).T
+        other = self.on(replace(self.rows, x=x, stored=None))
+        dataset = replace(other.dataset, columns=[each.column for each in columns])
+        return Study(dataset, self.split, self.runner, self.metric, columns)
+
+    @cached_property
+    def on_ranks(self) -> "Study":
+        """The same, with a numeric target replaced by its ranks."""
+        if self.task.classes:
+            return self
+        dataset = replace(self.dataset, train=replace(self.rows, y=self.outcome.ranks))
+        return Study(dataset, self.split, self.runner, Metric.of(None, self.task), self.columns, [])
+
+    def other(self, name: str) -> Binned:
+        """A column that is not measured, such as an excluded one."""
+        return binned(*self.dataset.other(name, self.rows))
+
+    @property
+    def sides(self) -> tuple[Rows, Rows]:
+        return self.rows, self.dataset.test
 
     def indices(self, names: Iterable[str]) -> list[int]:
         return sorted(self.index[name] for name in names)
@@ -99,7 +128,14 @@ class Study:
 
     @cached_property
     def counts(self) -> Counts:
-        return count_all_rows(self.dataset, self.columns, self.runner)
+        listed = set(self.listed or self.names)
+        # A column in two units would make rows look more varied than they are.
+        for pair in self.association.pairs(SAME_COLUMN):
+            if listed.issuperset(pair.features):
+                listed.remove(
+                    min(pair.features, key=lambda n: self.columns[self.index[n]].distinct)
+                )
+        return count_all_rows(self.dataset, self.columns, listed, self.runner)
 
     @cached_property
     def relevance(self) -> list[Relevance]:
@@ -116,7 +152,15 @@ class Study:
 
     @cached_property
     def association(self) -> Association:
-        return associations(self.columns, self.runner)
+        """It reads no target, so it takes both sides of a random split: no seed decides."""
+        columns, test = self.columns, self.dataset.test
+        if self.split.method == "random" and len(test) > 0 and len(self.rows) < association.ROWS:
+            order = np.argsort(np.concatenate([side.position for side in self.sides]))
+            both = np.concatenate([self.rows.x.T, test.x.T], axis=1).take(order, axis=1)
+            columns = self.runner.each(
+                lambda j: binned(columns[j].column, both[j]), range(len(both))
+            )
+        return associations(columns, self.runner)
 
     @cached_property
     def interactions(self) -> list[Interaction]:

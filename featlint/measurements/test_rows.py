@@ -1,6 +1,7 @@
 """The score on the test rows, which only sign-off asks for."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +20,11 @@ def on_test_rows(
     test, metric = study.dataset.test, study.metric
     if len(test) < 2 or np.ptp(test.y) == 0:
         raise TooLittleData("the test rows are too few, or their target does not vary")
-    model = model or fits.learner.fit(columns, np.arange(len(study.rows)))
+    # On a thread, like every fit, so that Ctrl-C is heard at once.
+    model = (
+        model
+        or study.runner.each(partial(fits.learner.fit, columns), [np.arange(len(study.rows))])[0]
+    )
     dependence = dependence_of(test, study.columns, study.dependence.kind == "time")
     response = metric.response_of(model.predict(test))
     found = Statistic.of(*metric.score(test.y, response, test.shares(), dependence), dependence)

@@ -7,10 +7,12 @@ import numpy as np
 
 from featlint.core.findings import Estimate
 from featlint.core.result import Score
+from featlint.measurements.fits import Gain
 from featlint.measurements.study import Study
 from featlint.stats.levels import LENIENT
 
 SLACK = 0.005  # the share of the loss that a shorter list may give up
+MARGIN = 0.01  # of the loss and the metric: what cutting columns with signal must be shown to keep
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,27 @@ def by_score(
     }
 
 
-def fewest(study: Study, start: list[int], ranked: Sequence[int], whole: list[int]) -> list[int]:
+def seems_harmless(gain: Gain) -> bool:
+    return not (gain.loss.p < LENIENT and gain.loss.mean >= SLACK)
+
+
+def proves_harmless(gain: Gain) -> bool:
+    """A non-inferiority test: with too little evidence, the columns stay."""
+    bounded = gain.loss.mean <= 0 or 1 - gain.loss.p_above(MARGIN) < LENIENT
+    return seems_harmless(gain) and bounded and gain.change.mean <= MARGIN * abs(gain.after.mean)
+
+
+def fewest(
+    study: Study,
+    start: list[int],
+    ranked: Sequence[int],
+    whole: list[int],
+    harmless: Callable[[Gain], bool] = seems_harmless,
+) -> list[int]:
     """The first of `ranked` that `start` needs in order to score as well as `whole`."""
 
     def trails(count: int, other: list[int]) -> bool:
-        gain = study.reference.gain([*start, *ranked[:count]], other)
-        return gain.loss.p < LENIENT and gain.loss.mean >= SLACK
+        return not harmless(study.reference.gain([*start, *ranked[:count]], other))
 
     count = 0
     while count < len(ranked):

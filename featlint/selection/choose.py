@@ -1,11 +1,19 @@
 """Around every method: one twin stands for its family, unless a refit needs more."""
 
+from itertools import compress
+
+import numpy as np
+
 from featlint import selection
 from featlint.core.facts import Family
 from featlint.detectors import twins
+from featlint.detectors.lost_signal import score_test
 from featlint.measurements.study import Study
 from featlint.selection import workflow
-from featlint.selection.choice import Choice, Reason, Request, kept
+from featlint.selection.choice import Choice, Reason, Request, fewest, kept, proves_harmless
+from featlint.stats.arrays import standardised
+from featlint.stats.inference import benjamini_hochberg
+from featlint.stats.levels import LENIENT
 
 
 def choose(study: Study, pool: list[int], method: str) -> Choice:
@@ -22,7 +30,21 @@ def choose(study: Study, pool: list[int], method: str) -> Choice:
         return choice | _refitted(study, families, choice)
     choice = workflow.restore(study, choice)
     tried = choice | _refitted(study, families, choice)
-    return tried if kept(tried) == kept(choice) else workflow.restore(study, tried)
+    return _as_good(study, tried if kept(tried) == kept(choice) else workflow.restore(study, tried))
+
+
+def _as_good(study: Study, choice: Choice) -> Choice:
+    """Each step compared with what the one before it left. This compares with all that predict."""
+    covered = study.association.twins(kept(choice))
+    cut = [j for j in choice if not choice[j].kept and j not in covered]
+    z = study.dependence.whitened(standardised(study.indicators))
+    p = [score_test(study.columns[j], np.arange(len(z)), z) for j in cut]
+    related = [
+        j for _, j in sorted(compress(zip(p, cut, strict=True), benjamini_hochberg(p, LENIENT)))
+    ]
+    text = "It predicts alone, and nothing shows that the list does as well without it."
+    needed = fewest(study, kept(choice), related, [*kept(choice), *related], proves_harmless)
+    return choice | dict.fromkeys(needed, Reason(True, "ablation", text))
 
 
 def _refitted(study: Study, families: list[Family], choice: Choice) -> Choice:

@@ -44,6 +44,11 @@ def files(config: Config) -> list[Files]:
     return [Files(config, settings.data, ("data",)), *test]
 
 
+def serving(config: Config) -> Files | None:
+    section = config.settings.serving
+    return Files(config, section.data, ("serving", "data")) if section else None
+
+
 def fingerprint(sources: Sequence[Source]) -> str:
     """A SHA-256. For one file, it is what `sha256sum` prints."""
     return sha256(block for source in sources for block in source.fingerprint())

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from featlint.sources.table import Table
 
 PARQUET = (".parquet", ".parq", ".pq")
+DELTA_LOG = "_delta_log"
 
 
 @dataclass(frozen=True)
@@ -48,46 +49,82 @@ class Files:
             yield from blocks(file.path)
 
     def tables(self) -> list[Table]:
-        from featlint.sources.formats import read_file
+        from featlint.sources.formats import delta, read_file
 
+        if (self.path / DELTA_LOG).is_dir():
+            return [delta.read(self.path.absolute(), self.shown)]
         return [read_file(file, self.config.settings) for file in self.locate()]
 
     def locate(self) -> list[File]:
+        """The files, if all are here. Those of a Delta table are its log."""
+        found, where = self.listed(), self.config.where(*self.key)
+        if pointer := next((file for file in found if pointers.lfs_object(file.path)), None):
+            raise DataAbsent(f"`{pointer.shown}` is a Git LFS pointer. Run `git lfs pull`.", where)
+        if self.path.is_file():
+            return found
+        problem = "holds no Parquet files" if self.path.is_dir() else "does not exist"
+        tracked = [file for file, _ in pointers.dvc_entries(self.path)]
+        if tracked and not (
+            found and all(f.with_suffix("").exists() for f in tracked if f.suffix == ".dvc")
+        ):
+            problem, found = "is tracked by DVC and not pulled. Run `dvc pull`", []
+        if not found:
+            raise DataAbsent(f"The data `{self.shown}` {problem}.", where)
+        return found
+
+    def listed(self) -> list[File]:
+        """The files that are there, pointers included."""
         where, text = self.config.where(*self.key), self.shown
         if not text:
             raise InputError("`data` must name the table's file.", where)
         if "://" in text:
             raise InputError("featlint reads local files only. Download the data first.", where)
         try:
-            found = list(_expand(self.path.absolute(), text))
-            if pointer := next((file for file in found if pointers.lfs_object(file.path)), None):
-                message = f"`{pointer.shown}` is a Git LFS pointer. Run `git lfs pull`."
-                raise DataAbsent(message, where)
-            if found:
-                return found
-            problem = "holds no Parquet files" if self.path.is_dir() else "does not exist"
-            if any(pointers.dvc_entries(self.path)):
-                problem = "is tracked by DVC and not pulled. Run `dvc pull`"
+            return list(_expand(self.path.absolute(), text))
         except OSError as error:
             raise InputError(f"Cannot read `{text}`: {error.strerror}.", where) from None
-        raise DataAbsent(f"The data `{text}` {problem}.", where)
 
 
 def _expand(path: Path, text: str) -> Iterator[File]:
     if path.is_file():
+        path.open("rb").close()
         yield File(path, text)
         return
     root = next(place for place in (path, *path.parents) if place.is_dir())
-    if root == path:
-        every = list(path.rglob("*"))
-        paths = [each for each in every if each.suffix.lower() in PARQUET]
-        paths = paths or [each for each in every if not each.suffix]  # as Hive and Athena write
+    if (path / DELTA_LOG).is_dir():
+        root = path / DELTA_LOG
+        paths = [each for each in root.iterdir() if each.suffix in (".json", ".parquet")]
     else:
-        names = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+        pattern = "**" if root == path else str(path.relative_to(root))
+        names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
         paths = [root / name for name in names if not name.endswith(".dvc")]
-    for each in sorted(paths):
+        _refuse_table_formats({folder for each in paths for folder in each.parents}, text)
+    for each in sorted(paths, key=str):  # as pyarrow orders them
         parts = each.relative_to(root).parts
         # Spark and others keep their own records in names such as _SUCCESS and .part.crc.
-        if each.is_file() and not any(part[0] in "._" and "=" not in part for part in parts):
+        hidden = any(part[0] in "._" and "=" not in part for part in parts)
+        if each.is_file() and not hidden and (root != path or _is_parquet(each)):
             keys = tuple(part.partition("=")[::2] for part in parts[:-1] if "=" in part)
             yield File(each, text if "$" in text else f"{text} ({each.name})", keys)
+
+
+def _is_parquet(path: Path) -> bool:
+    """Hive, Athena and Spark write parts with no suffix, or with one such as .c000."""
+    with path.open("rb") as file:
+        named = path.suffix.lower() in PARQUET or file.read(4) == b"PAR1"
+    return named or (not path.suffix and pointers.lfs_object(path) is not None)
+
+
+def _refuse_table_formats(folders: set[Path], text: str) -> None:
+    """These keep replaced and deleted rows on disk, so their files alone are not the table."""
+    for folder in folders:
+        if (folder / DELTA_LOG).is_dir():
+            raise InputError(
+                f"`{text}` is among the files of a Delta table. Name the table's own folder."
+            )
+        iceberg = any(folder.glob("metadata/*.metadata.json"))
+        if iceberg or (folder / ".hoodie").is_dir():
+            kind = "an Iceberg" if iceberg else "a Hudi"
+            raise InputError(
+                f"`{text}` is {kind} table, which featlint does not read. Export it to Parquet."
+            )

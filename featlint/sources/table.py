@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 import pandas as pd
@@ -36,6 +37,7 @@ class Table:
     # What pandas saved with the table: its dtypes and index. None if the format has no types.
     pandas: dict[str, Any] | None = None
     frame: pd.DataFrame | None = None  # the user's own, if that is the source
+    spelling: Mapping[str, str] = field(default_factory=dict)  # the stored names, where they differ
     separator: str | None = None
     guesses: list[str] = field(default_factory=list)
     # Filled in as the rows are read: a sentence for each kind of repair, and its first line.
@@ -123,3 +125,37 @@ def in_memory(rows: pa.Table, shown: str, **more: Any) -> Table:
     step = batch_rows(rows.num_columns)
     parts: list[Part] = [InMemory(rows.slice(at, step)) for at in range(0, len(rows), step)]
     return Table(shown, dict(zip(names, rows.schema.types, strict=True)), parts, **more)
+
+
+def respelt(table: Table, wanted: Iterable[str]) -> Table:
+    """The table with these names, where just one of its own differs from each in letter case."""
+    wanted, folded = set(wanted), Counter(name.casefold() for name in table.schema)
+    absent = {name.casefold(): name for name in wanted.difference(table.schema)}
+    stored = {
+        absent[key]: name
+        for name in table.schema
+        if (key := name.casefold()) in absent and folded[key] == 1 and name not in wanted
+    }
+    if not stored:
+        return table
+    new = {old: name for name, old in stored.items()}
+    return replace(
+        table,
+        schema={new.get(name, name): type for name, type in table.schema.items()},
+        parts=[Renamed(part, stored) for part in table.parts],
+        frame=None if table.frame is None else table.frame.rename(columns=new),
+        guesses=[*table.guesses, *(f"Took the column `{old}` for `{new[old]}`." for old in new)],
+        spelling=stored,
+    )
+
+
+@dataclass(frozen=True)
+class Renamed:
+    """A `Part`."""
+
+    part: Part
+    stored: Mapping[str, str]
+
+    def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
+        for batch in self.part.batches([self.stored.get(name, name) for name in columns]):
+            yield partial(lambda read: read().rename_columns(columns), batch)

@@ -60,3 +60,9 @@ def variance_explained(codes: Array, z: Array) -> float:
     """Adjusted R² of a standardised column on the means of these bins."""
     spare = max(len(codes) - int(np.count_nonzero(np.bincount(codes))), 1)
     return max(1 - (1 - between_bins(codes, z[:, None]) / len(codes)) * (len(codes) - 1) / spare, 0)
+
+
+def goodman_kruskal_lambda(table: Array) -> float:
+    """The share of wrong guesses at the column that knowing the row spares (1954)."""
+    usual = table.sum(axis=0).max()
+    return float((table.max(axis=1).sum() - usual) / max(table.sum() - usual, 1))

@@ -47,6 +47,7 @@ def said(result, rename=str):
     return sorted(
         (f.rule, f.severity, *(sorted(map(rename, part)) for part in (f.features, f.remove)))
         for f in result.findings
+        if f.rule != "unconfirmed-timing"  # it asks about neighbours and namesakes on purpose
     )
 
 

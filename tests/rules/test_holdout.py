@@ -1,9 +1,15 @@
 """The split, and what was allowed to see it."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from planted import Table, lint, named, only
+
+from featlint.commands.signoff import assess
+from featlint.config.load import load
+from featlint.engine.options import RunOptions
 
 
 @pytest.fixture
@@ -69,3 +75,15 @@ def test_a_declared_step(table, rule, fault):
     for step, count in ((fault, 1), ({}, 0)):
         case = table.case(table.event(), features=["age"], selection={"method": "shap", **step})
         assert len(named(case, rule)) == count
+
+
+@pytest.mark.parametrize(("leaks", "asked"), [(True, [["a"]]), (False, [])])
+def test_a_leak_in_the_test_rows_alone_blocks_sign_off(table, folder, leaks, asked):
+    y, late = table.event(), np.arange(table.rows) >= 1200
+    a = np.where(late & leaks, 4 * y, y) + table.normal()
+    table.case(y, {"a": a, "day": table.days()})[0].to_parquet("data.parquet")
+    keys = {"data": "data.parquet", "target": "y", "time": "day", "split": {"method": "time"}}
+    (path := folder / "featlint.yaml").write_text(json.dumps(keys))
+    result = assess(load(path), RunOptions())
+    assert [f.features for f in result.findings if f.rule == "holdout-too-easy"] == asked
+    assert any("holdout-too-easy" in blocker for blocker in result.blockers) == leaks

@@ -72,7 +72,7 @@ def labels(column: pa.Array | pa.ChunkedArray) -> tuple[Array, pa.Array]:
     if not pa.types.is_dictionary(array.type) or array.dictionary.null_count:
         array = (array if pa.types.is_integer(array.type) else as_text(array)).dictionary_encode()
     found = array.dictionary.cast(pa.large_string())
-    texts = pa.concat_arrays([_normalised(found), from_texts([""])])
+    texts = pa.concat_arrays([normalised(found), from_texts([""])])
     return array.indices.cast(pa.int32()).fill_null(len(found)).to_numpy(), texts
 
 
@@ -85,7 +85,7 @@ def is_missing(texts: pa.Array, missing: Sequence[str] | None) -> Array:
     return matching(texts, MISSING_VALUES) if missing is None else _is_missing_word(texts, missing)
 
 
-def _normalised(texts: pa.Array) -> pa.Array:
+def normalised(texts: pa.Array) -> pa.Array:
     """Trimmed, and with one spelling for each accent, space and wide character."""
     if not mask(pc.string_is_ascii(texts)).all():
         # In pyarrow 14, utf8_normalize leaves accents decomposed.

@@ -17,7 +17,8 @@ from featlint.stats.regions import search
 ERRORS = 0.01  # of the rows that could have gone wrong
 MOST_COARSER = 2  # more columns than this that follow from the class are traits of the classes
 WIDE = 0.3  # the share of rows that must lie before a limit
-LIMIT_NATS, FLAG_NATS = 40, 200  # an honest category can have a floor too, so a flag needs more
+LIMIT_NATS = 40
+NEAR, ABRUPT = 0.1, 0.7  # the first rows past a limit; their rate, as a share of the rate past it
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ def _past_a_limit(study: Study, column: Binned) -> Leak | None:
         if wide and clean and (above or inside.max() == y.max()):
             filled = peak == column.scale.size - 1
             proof = PastLimit(marked, filled, above, inside.max() if above else inside.min())
-            certain = filled or region.log_ratio >= FLAG_NATS
-            return Leak(features=[column.name], mechanism="bands", certain=certain, proof=proof)
+            # An honest category can have a floor too, as smokers' costs do, but sets in gradually.
+            past = marked[study.by_target][~region.bins[outcome.codes][study.by_target]]
+            first = past[:: 1 if above else -1][: max(int(NEAR * len(past)), 3 * FEW)]
+            if first.mean() >= ABRUPT * past.mean():
+                return Leak(features=[column.name], mechanism="bands", certain=filled, proof=proof)
     return None

@@ -12,7 +12,7 @@ from featlint.measurements.bins import Binned, binned
 from featlint.measurements.study import Study
 from featlint.stats import Array
 from featlint.stats.arrays import FEW, subsample
-from featlint.stats.contingency import crosstab
+from featlint.stats.contingency import crosstab, goodman_kruskal_lambda
 from featlint.stats.linear import Search, logs
 from featlint.stats.regions import search
 
@@ -25,10 +25,8 @@ OPERATORS = {"−": np.subtract, "/": np.divide, "+": np.add, "×": np.multiply}
 Difference = tuple[tuple[int, ...], Array]  # the columns to accuse, and a − b
 
 
-def pure_comparisons(
-    study: Study, columns: Sequence[int], singles: Sequence[Suspect]
-) -> list[Suspect]:
-    """A comparison is left out if one of its columns marks most of the same rows alone."""
+def differences(study: Study, columns: Sequence[int]) -> tuple[list[Difference], int]:
+    """The comparisons whose sign says much of the class, and how many were tried."""
     numbers, known, time = searched_numbers(study, columns), study.columns, study.rows.time
     pairs = [
         (a, b)
@@ -38,13 +36,36 @@ def pure_comparisons(
         and min(known[a].distinct, known[b].distinct) > 2
     ][:MOST_PAIRS]
     dates = [j for j in numbers if known[j].column.kind == "date" and study.dataset.time_is_date]
-    differences: Iterator[Difference] = chain(
+    tried: Iterator[Difference] = chain(
         (((a, b), known[a].values - known[b].values) for a, b in pairs),
         (((j,), known[j].values - time) for j in dates),
         islice(_same_labels(study, columns), MOST_PAIRS),
     )
-    critical = critical_ratio(study, len(pairs) + len(dates))
-    found = [each for pair in differences for each in _compared(study, *pair, critical)]
+    critical = critical_ratio(study, tries := len(pairs) + len(dates))
+    return [each for each in tried if _tells(study, each[1], critical)], tries
+
+
+def _signs(study: Study, difference: Array) -> tuple[Array, Array]:
+    """Each row's, with 2 for a missing value; and their counts by class."""
+    sign = np.nan_to_num(np.sign(difference), nan=2).astype(int)
+    return sign, crosstab(sign + 1, 4, study.rows.y, len(study.task.classes))
+
+
+def _tells(study: Study, difference: Array, critical: float) -> bool:
+    counts = _signs(study, difference)[1]
+    return goodman_kruskal_lambda(counts) > 0.5 or bool(search(counts, False, critical))
+
+
+def pure_comparisons(
+    study: Study,
+    columns: Sequence[int],
+    compared: tuple[list[Difference], int],
+    singles: Sequence[Suspect],
+) -> list[Suspect]:
+    """A comparison is left out if one of its columns marks most of the same rows alone."""
+    critical, numbers = critical_ratio(study, compared[1]), searched_numbers(study, columns)
+    pairs = (pair for pair in compared[0] if set(columns).issuperset(pair[0]))
+    found = [each for pair in pairs for each in _compared(study, *pair, critical)]
     seen = {each.columns for each in found}
     found += [each for each in _combined(study, numbers, critical) if each.columns not in seen]
 
@@ -92,9 +113,7 @@ def _same_labels(study: Study, columns: Sequence[int]) -> Iterator[Difference]:
 def _compared(
     study: Study, columns: tuple[int, ...], difference: Array, critical: float
 ) -> Iterator[Suspect]:
-    first, sign = study.columns[columns[0]], np.nan_to_num(np.sign(difference), nan=2).astype(int)
-    if not search(crosstab(sign + 1, 4, study.rows.y, len(study.task.classes)), False, critical):
-        return
+    first, sign = study.columns[columns[0]], _signs(study, difference)[0]
     equal = np.bincount(first.codes[sign == 0], minlength=1)
     if first.ordered and equal.max() > max(0.8 * equal.sum(), 0.05 * len(sign)):
         return  # both are zero, say, which is no comparison

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
+from typing import Literal
 
 import numpy as np
 
 from featlint.core.facts import TWINS, Leak
+from featlint.detectors.leaks.members import blamed
 from featlint.measurements.study import Study
 from featlint.stats import Array
 from featlint.stats import exact_fit as exact
@@ -16,6 +18,8 @@ from featlint.stats.linear import Search, logs
 ROWS, WIDEST, MOST_TERMS, SEARCHES = 2000, 400, 24, 6
 # The share of rows on which a formula is bookkeeping, not a price list or a habit like a 20% tip.
 OF_ONE_COLUMN, OF_SEVERAL = 0.9, 0.6
+ONE = 0.02  # a weight this close to one is one
+DIRECT_ROWS = 100  # on which every sum and difference of two columns is tried
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Formula:
     terms: list[Term]
     fit: exact.Exact
     rows: Array  # the training rows that it holds on
-    in_logs: bool
+    form: Literal["plain", "logs", "squares"] = "plain"  # the scale on which it is linear
 
     @property
     def share(self) -> float:
@@ -44,7 +48,7 @@ class Formula:
     def is_bookkeeping(self) -> bool:
         if len(self.columns) == 1:
             return self.share >= OF_ONE_COLUMN
-        plain_sum = np.allclose(np.abs(self.fit.coefficients[:-1]), 1, atol=0.02)
+        plain_sum = np.allclose(np.abs(self.fit.coefficients[:-1]), 1, atol=ONE)
         return self.share >= OF_SEVERAL or plain_sum
 
 
@@ -68,28 +72,34 @@ def exact_formulas(study: Study, columns: Sequence[int]) -> list[Leak]:
     rows = np.flatnonzero(y != study.counts.floor)  # at a floor, any formula times zero is exact
     rows = rows[subsample(len(rows), ROWS)]
     numbers = searched_numbers(study, columns)
-    found: dict[frozenset[str], Leak] = {}
+    found: dict[frozenset[int], Formula] = {}
     # One formula hides the next, so search again without each column of those found.
-    waiting: list[frozenset[str]] = [frozenset()]
+    waiting: list[frozenset[int]] = [frozenset()]
     for _ in range(SEARCHES if len(rows) >= exact.LEAST_ROWS else 0):
         if not waiting:
             break
         left_out = waiting.pop(0)
-        chosen = [j for j in numbers if study.names[j] not in left_out]
+        chosen = [j for j in numbers if j not in left_out]
         with np.errstate(all="ignore"):  # a trial fit may overflow, and then just fails
-            leak = _best(study, chosen, rows) if chosen else None
-        if leak and (names := frozenset(leak.features)) not in found:
-            found[names] = leak
-            waiting += [left_out | {name} for name in leak.features]
-    return [leak for names, leak in found.items() if not any(other < names for other in found)]
+            formula = _best(study, chosen, rows) if chosen else None
+        if formula and (members := frozenset(formula.columns)) not in found:
+            found[members] = formula
+            waiting += [left_out | {j} for j in formula.columns]
+    return [_leak(study, f) for own, f in found.items() if not any(other < own for other in found)]
 
 
-def _best(study: Study, columns: list[int], rows: Array) -> Leak | None:
-    for _ in range(3):
-        found = list(_formulas(study, columns, rows))
+def _leak(study: Study, formula: Formula) -> Leak:
+    """The parts of a plain sum all come as late as the target does."""
+    of_parts = formula.form != "logs" and np.allclose(formula.fit.coefficients[:-1], 1, atol=ONE)
+    leak = Leak(features=study.named(formula.columns), mechanism="formula", proof=formula)
+    return leak if of_parts else blamed(study, formula.columns, leak, formula.rows)
+
+
+def _best(study: Study, columns: list[int], rows: Array) -> Formula | None:
+    for again in range(3):
+        found = [f for f in _formulas(study, columns, rows) if len(f.columns) > bool(again)]
         if exact_ones := [each for each in found if each.is_bookkeeping]:
-            best = max(exact_ones, key=lambda f: f.rows.size / (1 + 0.1 * len(f.terms)))
-            return Leak(features=study.named(best.columns), mechanism="formula", proof=best)
+            return max(exact_ones, key=lambda f: f.rows.size / (1 + 0.1 * len(f.terms)))
         if not found:
             break
         # A price list is exact on its own rows and draws the search to them, so try the others.
@@ -104,18 +114,26 @@ def _formulas(study: Study, columns: list[int], rows: Array) -> Iterator[Formula
     plain = [Term((j,), study.rows.x[rows, j]) for j in columns]
     step = np.full(len(y), np.diff(np.unique(y)).min(initial=np.inf))
     for terms, fit in _exact(plain, y, step):
-        yield Formula(terms, fit, rows[fit.inside], in_logs=False)
+        yield Formula(terms, fit, rows[fit.inside])
+    if any(np.isnan(term.values).any() for term in plain):  # a sum may read blanks as zero
+        zeroed = [Term(term.columns, np.nan_to_num(term.values)) for term in plain]
+        for terms, fit in _exact(zeroed, y, step, partly=False):
+            yield Formula(terms, fit, rows[fit.inside])
+    if y.min() >= 0:  # a root, such as a distance
+        squares = [Term(term.columns * 2, term.values**2, "×") for term in plain]
+        for terms, fit in _exact(plain + squares, y**2, 2 * y * step, partly=False):
+            yield Formula(terms, fit, rows[fit.inside], "squares")
     positive = y > 0
     logged = [Term(t.columns, logs(t.values[positive])) for t in plain]
     logged = [term for term in logged if np.isfinite(term.values).sum() >= exact.LEAST_ROWS]
     if not logged:
         return
     for terms, fit in _exact(logged, np.log(y[positive]), step[positive] / y[positive]):
-        yield Formula(terms, fit, rows[positive][fit.inside], in_logs=True)
+        yield Formula(terms, fit, rows[positive][fit.inside], "logs")
     leaders = _search(logged, np.log(y[positive])).forward([], 3)
     mixed = list(_products([plain[columns.index(logged[i].columns[0])] for i in leaders]))
     for terms, fit in _exact(plain + mixed, y, step, partly=False):
-        yield Formula(terms, fit, rows[fit.inside], in_logs=False)
+        yield Formula(terms, fit, rows[fit.inside])
 
 
 def _search(terms: list[Term], y: Array) -> Search:
@@ -136,7 +154,7 @@ def _exact(
     x, search = np.column_stack([term.values for term in terms]), _search(terms, y)
     # Beside a column that is already close, such as yesterday's price, exact must mean far closer.
     closest = max(
-        r**2 for r, term in zip(search.target, terms, strict=True) if len(term.columns) == 1
+        r**2 for r, term in zip(search.target, terms, strict=True) if len({*term.columns}) == 1
     )
     scale = exact.spread(y) * min(10 * np.sqrt(max(1 - closest, 1e-12)), 1)
     starts = [[], *([i, j] for i, j, _ in (*search.pairs(1, synergy=True), *search.pairs(2)))]
@@ -152,6 +170,24 @@ def _exact(
         trials = [(*exact.ransac(x, y, subset), subset) for subset in subsets]
         trials = [each for each in trials if each[0] < 0.02 * exact.spread(y)]
         attempts += [(subset, fit) for _, fit, subset in sorted(trials, key=lambda t: t[0])[:12]]
+        attempts += _sums_of_two(x, y)
     for subset, start in attempts:
         if fit := exact.refined(x, y, subset, start, step, scale):
             yield [terms[i] for i in fit.terms], fit
+
+
+def _sums_of_two(x: Array, y: Array) -> list[tuple[list[int], Array]]:
+    """The commonest y = a − b and y = a + b. Where few rows follow it, no fit would lead there."""
+    rows, found = subsample(len(y), DIRECT_ROWS), []
+    x, y = x[rows], y[rows]
+    rounded = np.float32  # so that sums of decimals are equal
+    for sign in (-1, 1):
+        wanted, own = (sign * (y[:, None] - x)).astype(rounded), x.astype(rounded)
+        hits = np.zeros((x.shape[1], x.shape[1]), np.uint8)
+        for row in np.flatnonzero(y):
+            hits += (wanted[row, :, None] == own[row]) & (own[row] != 0)
+        np.fill_diagonal(hits, 0)
+        a, b = np.unravel_index(hits.argmax(), hits.shape)
+        if hits[a, b] >= exact.LEAST * len(y):
+            found.append(([int(a), int(b)], np.array([1.0, sign, 0])))
+    return found

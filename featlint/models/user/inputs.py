@@ -48,7 +48,8 @@ class Inputs:
         kinds = {j: dataset.columns[j].kind for j in columns}
         # The boosters refuse some punctuation.
         plain = [f"column {j}" if re.search(r'[",:<\[\]{}]', n) else n for j, n in named.items()]
-        names = list(named.values()) if form in (Form.STORED, Form.TIMESTAMPS) else plain
+        own = [dataset.spelling.get(name, name) for name in named.values()]
+        names = own if form in (Form.STORED, Form.TIMESTAMPS) else plain
         inputs = Inputs(named, names, form, [j for j in columns if kinds[j] == "date"], {})
         return inputs.with_categories(dataset, [j for j in columns if kinds[j] == "category"], text)
 

@@ -23,13 +23,14 @@ PROBED_ROWS = 1000  # on which a column must move a prediction to count as used
 
 def inputs(model: Any, header: Sequence[str]) -> list[str] | None:
     """The columns that a fitted model names, spelt as in the table."""
-    spelling = {name.replace(" ", "_"): name for name in header}  # LightGBM replaces spaces
+    spelling = {name.casefold(): name for name in header}
+    spelling |= {name.replace(" ", "_"): name for name in header}  # LightGBM replaces spaces
     spelling |= {name: name for name in header}
     names = _own_names(model)
     made_up = all(name in (f"Column_{i}", str(i)) for i, name in enumerate(names))
     if made_up and not (names and set(names) <= set(header)):
         return None
-    return [spelling.get(name, spelling.get(name.strip(), name)) for name in names]
+    return [spelling.get(name, spelling.get(name.strip().casefold(), name)) for name in names]
 
 
 def align(

@@ -2,7 +2,9 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -35,6 +37,8 @@ def render(results: list[Result]) -> str:
             bare = RuleOutcome(finding.rule, "found", finding.severity or "info", "", "")
             rules.setdefault(finding.rule, bare)
             alerts.append(_alert(finding, reason, result, seen))
+    if any("suppressions" in alert for alert in alerts):  # SARIF 3.27.23: on all results or none
+        alerts = [{"suppressions": []} | alert for alert in alerts]
     run = {
         "tool": {
             "driver": {
@@ -115,6 +119,11 @@ def _message(*lines: str) -> Json:
 def _locations(place: Location | None) -> list[Json]:
     if not place:
         return []
-    region = {"startLine": place.line, "startColumn": 1, "endLine": place.line + 1, "endColumn": 1}
+    # GitHub requires an end column, and SARIF has it no further than the line's end.
+    end = 2
+    with suppress(OSError, ValueError, IndexError):
+        line = Path(place.path).read_bytes().splitlines()[place.line - 1].decode("utf-8-sig")
+        end = len(line) + 1
+    region = {"startLine": place.line, "startColumn": 1, "endLine": place.line, "endColumn": end}
     artifact = {"uri": quote(os.fsencode(place.path)), "uriBaseId": "%SRCROOT%"}
     return [{"physicalLocation": {"artifactLocation": artifact, "region": region}}]

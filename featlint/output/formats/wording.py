@@ -17,6 +17,7 @@ SKIPS = {
 SCORES = {
     "configured": "as configured",
     "without_leaks": "without suspected leaks",
+    "confirmed": "confirmed features alone",
     "recommended": "as recommended",
     "all_candidates": "all clean candidates",
     "test": "on the test rows",

@@ -1,5 +1,7 @@
 """Page one: the verdict, the scores, and as much of each list as one page holds."""
 
+import math
+
 from msgspec import Struct
 
 from featlint.core.result import Result, Score, Scores
@@ -7,7 +9,7 @@ from featlint.core.text import counted, listed
 from featlint.output.formats.wording import leaking
 from featlint.output.report.findings import Numbered
 from featlint.output.report.listings import LINE, Item, Listing, fitted
-from featlint.output.report.phrases import clipped, known, places, sentence
+from featlint.output.report.phrases import clipped, known, places, sentence, width
 from featlint.output.report.scales import Scale, scale
 
 ROOMY = 7  # the lines that wider spacing takes
@@ -64,7 +66,8 @@ def summarise(result: Result, findings: list[Numbered], lines: int) -> Summary:
     absent = len(SCORES) - len(scores) + (not others) + (not (result.waived or result.known))
     advice, bias = _advice(result), _bias(result)
     spare = 2 * (absent - bool(advice) - bool(bias)) + sum(bool(row.same_as) for row in scores) // 2
-    lists = fitted([blocks, questions, _skipped(result), others], lines and lines + spare)
+    spare -= math.ceil(width(" ".join(result.loosened)) / LINE)
+    lists = fitted([blocks, questions, _skipped(result), others], lines and max(lines + spare, 1))
     return Summary(
         tone=tone,
         headline=headline,

@@ -9,7 +9,7 @@ from featlint.sources.table import Table, reading
 
 READERS = {
     **dict.fromkeys(PARQUET, parquet.read),
-    **dict.fromkeys((".feather", ".arrow", ".ipc"), others.feather),
+    **dict.fromkeys((".feather", ".arrow", ".arrows", ".ipc"), others.feather),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), others.json_lines),
     **dict.fromkeys((".xlsx", ".xlsm"), others.workbook),
 }

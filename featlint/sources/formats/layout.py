@@ -14,7 +14,7 @@ def filled(row: Sequence[str]) -> int:
 
 
 def names_target(row: Sequence[str], settings: Settings) -> bool:
-    return settings.target.strip() in map(str.strip, row)
+    return settings.target.strip().casefold() in (cell.strip().casefold() for cell in row)
 
 
 def trimmed(header: Sequence[str], settings: Settings) -> list[str]:

@@ -21,7 +21,9 @@ from featlint.sources.table import Table, cell_column, column_names, in_memory, 
 
 
 def feather(file: File, settings: Settings) -> Table:
-    rows = pa.ipc.open_file(pa.memory_map(str(file.path))).read_all()
+    content = pa.memory_map(str(file.path)).read_buffer()
+    is_file = content[:6].to_pybytes() == b"ARROW1"  # or else it is Arrow's streaming format
+    rows = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(content).read_all()
     return in_memory(rows, file.shown, pandas=rows.schema.pandas_metadata or {})
 
 

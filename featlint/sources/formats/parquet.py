@@ -14,9 +14,12 @@ from featlint.sources.table import Batch, Part, Table, batch_rows, column_names,
 
 NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
+# Spark's INT96 dates would overflow as nanoseconds past 2262, and 9999-12-31 is common.
+_opened = partial(pq.ParquetFile, coerce_int96_timestamp_unit="us")
+
 
 def read(file: File, settings: Settings) -> Table:
-    with pq.ParquetFile(file.path) as source:
+    with _opened(file.path) as source:
         stored, metadata = source.schema_arrow, source.metadata
     names = column_names(stored.names, file.shown)
     schema = {
@@ -47,7 +50,7 @@ class RowGroups:
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
         # A buffer keeps a huge row group from being loaded whole.
         options = {"pre_buffer": False, "buffer_size": min(2**25 // len(columns), 2**20)}
-        with reading(self.file.shown), pq.ParquetFile(self.file.path, **options) as source:
+        with reading(self.file.shown), _opened(self.file.path, **options) as source:
             raw = source.schema_arrow.names
             stored = dict(zip(column_names(raw, self.file.shown), raw, strict=True))
             wanted = {name: stored[name] for name in columns if name in stored}

@@ -25,8 +25,8 @@ def blocks(page, language):
 
 def commands(page):
     lines = (line for block in blocks(page, "sh") for line in block.splitlines())
-    # A cluster has its own tests.
-    return [line for line in lines if line.startswith("featlint ") and "--scheduler" not in line]
+    # A cluster and a terminal have their own tests.
+    return [line for line in lines if re.match(r"featlint (?!review|.*--scheduler)", line)]
 
 
 @pytest.fixture

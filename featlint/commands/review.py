@@ -20,8 +20,8 @@ from featlint.evidence import Evidence
 TIMING = ("likely-leak", "dominant-feature", "unconfirmed-timing")  # the most suspicious first
 WAIVER_DAYS = 365
 WHY = {
-    "doubted": "Another rule asks about it.",
-    "neighbour": "It predicts, and stands beside a column that comes late.",
+    "doubted": "It is named like a column in question.",
+    "neighbour": "It stands beside a column that comes late.",
     "important": "The score rests on it.",
 }
 

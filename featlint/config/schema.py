@@ -83,7 +83,7 @@ class Read(Section):
     encoding: Annotated[str | None, doc("The text encoding, such as `cp1252`.")] = None
     header_row: Annotated[Count | None, doc("The row with the column names, from 1.")] = None
     sheet: Annotated[str | None, doc("The sheet of a workbook.")] = None
-    missing: Annotated[list[str] | None, doc("The words that mean a gap.")] = None
+    missing: Annotated[list[str] | None, doc("The words that mean a missing value.")] = None
     dates: Annotated[dict[str, str], doc("A `strptime` format for each date column.")] = {}
     numbers: Annotated[list[str], doc("Columns that are numbers, whatever they look like.")] = []
 

@@ -58,7 +58,7 @@ def next_blocks(
     asked: dict[str, Why] = dict.fromkeys(
         _carriers(study, families, importance, open_, least), "important"
     )
-    asked |= dict.fromkeys(open_.intersection(_neighbours(study, late)), "neighbour")
+    asked |= dict.fromkeys(open_.intersection(_neighbours(study, late, facts.doubted)), "neighbour")
     asked |= dict.fromkeys(open_ & facts.doubted, "doubted")
     if not asked:  # they matter only together
         ranked = sorted(open_, key=lambda name: study.relevance[study.index[name]].p)
@@ -95,9 +95,12 @@ def _carriers(
     return [name for (_, name), rest in zip(found, left, strict=True) if rest >= SHUFFLING * least]
 
 
-def _neighbours(study: Study, late: Collection[str]) -> Iterator[str]:
+def _neighbours(study: Study, late: Collection[str], doubted: Collection[str]) -> Iterator[str]:
     """Tables list columns in the order in which they are filled in."""
     header = [name for name in study.dataset.header if name != study.task.target]
+    suspect = {*late, *doubted}
+    threes = zip(header, header[1:], header[2:], strict=False)
+    yield from (name for a, name, b in threes if {a, b} <= suspect and (a in late or b in late))
     for at in (at for at, name in enumerate(header) if name in late):
         for name in header[max(at - REACH, 0) : at + REACH + 1]:
             if name in study.index and study.relevance[study.index[name]].p < PER_TABLE:

@@ -228,3 +228,21 @@ def test_a_column_in_question_is_set_aside_and_no_leak_is_said_to_cost_nothing()
     assert (by_rule["redundant-pair"].severity, by_rule["redundant-pair"].remove) == ("info", [])
     assert set(by_rule["no-signal"].features) == {"idle", "colour"}
     assert by_rule[LEAK].evidence["change"]["mean"] > 0.1
+
+
+def test_an_identifier_in_the_order_of_an_honest_feature_does_not_block():
+    table = Table()
+    order = np.argsort(np.argsort(table.risk + table.normal(0.3)))
+    assert named(table.case(table.event(table.risk), {"a": order, "risk": table.risk}), LEAK) == []
+
+
+def test_a_balanced_panel_of_trends_holds_no_leak():
+    rng, (country, year) = np.random.default_rng(0), np.divmod(np.arange(20 * 70), 70)
+    size, schooling = rng.lognormal(size=(2, 20))
+    frame = pd.DataFrame({"country": country.astype(str), "number": country, "year": 1950 + year})
+    frame["schooling"] = schooling[country] + year / 50 + rng.normal(0, 0.005, 1400)
+    output = size[country] * (1 + year / 30) * rng.lognormal(0, 0.005, 1400)
+    assert named((frame.assign(y=output), ROLES["guessed"]), LEAK) == []
+    assert (
+        named((frame.drop(columns="year").assign(y=year % 70 == 9), ROLES["guessed"]), LEAK) == []
+    )

@@ -17,6 +17,7 @@ MINORITY_ERRORS = 0.02  # of the smaller classes, since a constant agrees with a
 RELATED, SLOW = 0.8, 0.9  # correlations: of a near copy; of a slow series with its own past
 SAME_RANK, ALIGNED = 0.015, 0.9  # ranks this close in this share of rows also make a copy
 FUNCTION_NATS, FUNCTION_SCATTER = 0.8, 0.01  # between neighbours in the target's order
+OFTEN = 0.1  # a baseline equals the target in each series' first row, so fewer rows are a question
 PASTED, OVER_CHANCE = 0.02, 10  # the least share of equal rows, and how far above chance
 
 
@@ -130,4 +131,4 @@ def _pasted(study: Study, j: int) -> tuple[Pasted, bool] | None:
         return None
     # Last month's rent also equals this month's, and is close to it where it does not.
     steady = correlation(column.ranks[rest], outcome.ranks[rest]) > RELATED
-    return Pasted(int(equal.sum()), by_chance), not steady
+    return Pasted(int(equal.sum()), by_chance), not steady and equal.mean() >= OFTEN

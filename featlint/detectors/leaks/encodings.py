@@ -75,6 +75,9 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[GroupMeans
         sizes, value, mean = np.bincount(group), means_by(group, x), means_by(group, y)
         if len(sizes) < GROUPS or np.mean(sizes > 1) < SEVERAL or not np.allclose(value[group], x):
             continue
+        # In a balanced panel the years' means scatter little too, and need not follow the column.
+        if _is_a_counter(value) or not abs(correlation(value, mean)) > BETWEEN:
+            continue
         if sizes.mean() > LARGE_GROUP and study.relevance[j].explained < WEAK:
             continue
         squares, several = np.bincount(group, (y - mean[group]) ** 2), sizes > 1
@@ -93,6 +96,10 @@ def _group_means(study: Study, j: int, keys: list[Array]) -> Iterator[GroupMeans
         most, level = _limits(x, y, bool(study.task.classes))
         if scatter < most and fdtr(degrees, len(x) - len(sizes), scatter) < level:
             yield GroupMeans(len(sizes), scatter)
+
+
+def _is_a_counter(values: Array) -> bool:
+    return bool(np.all(np.diff(np.sort(values)) == 1))
 
 
 def _limits(x: Array, y: Array, classes: bool) -> tuple[float, float]:

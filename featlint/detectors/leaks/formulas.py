@@ -18,6 +18,7 @@ from featlint.stats.linear import Search, logs
 ROWS, WIDEST, MOST_TERMS, SEARCHES = 2000, 400, 24, 6
 # The share of rows on which a formula is bookkeeping, not a price list or a habit like a 20% tip.
 OF_ONE_COLUMN, OF_SEVERAL = 0.9, 0.6
+TRANSFORM = 0.9995  # a rank correlation
 ONE = 0.02  # a weight this close to one is one
 DIRECT_ROWS = 100  # on which every sum and difference of two columns is tried
 
@@ -71,6 +72,8 @@ def exact_formulas(study: Study, columns: Sequence[int]) -> list[Leak]:
     y = study.rows.y
     rows = np.flatnonzero(y != study.counts.floor)  # at a floor, any formula times zero is exact
     rows = rows[subsample(len(rows), ROWS)]
+    # A transform of the target is a copy, and curves through it would draw honest columns in.
+    columns = [j for j in columns if not abs(study.relevance[j].spearman) > TRANSFORM]
     numbers = searched_numbers(study, columns)
     found: dict[frozenset[int], Formula] = {}
     # One formula hides the next, so search again without each column of those found.

@@ -34,15 +34,24 @@ def ordered_identifiers(study: Study, columns: Sequence[int]) -> Iterator[Leak]:
         serials = [
             each for each in serials if not abs(correlation(each.ranks, clock)) > IN_TIME_ORDER
         ]
-    for serial, seen in zip(serials, study.relevance_of(serials) if serials else (), strict=True):
-        if seen.p < PER_COLUMN and seen.explained >= (
-            TRENDING if abs(seen.spearman) > TREND else PATCHY
-        ):
-            yield Leak(
-                features=[serial.name],
-                mechanism="identifier",
-                proof=Ordered(serial, seen.explained),
-            )
+    found = [
+        Ordered(serial, seen.explained)
+        for serial, seen in zip(
+            serials, study.relevance_of(serials) if serials else (), strict=True
+        )
+        if seen.p < PER_COLUMN
+        and seen.explained >= (TRENDING if abs(seen.spearman) > TREND else PATCHY)
+    ]
+    if found and _lend_score(study, columns, [each.serial for each in found]):
+        yield from (Leak(features=[e.serial.name], mechanism="identifier", proof=e) for e in found)
+
+
+def _lend_score(study: Study, columns: Sequence[int], serials: list[Binned]) -> bool:
+    """A file that is sorted by an honest feature numbers its records in that order too."""
+    own = study.indices(each.name for each in serials)
+    rest = [study.columns[j] for j in columns if j not in own]
+    fits = study.of_columns([*rest, *serials]).reference
+    return fits.gain(range(len(rest)), range(len(rest) + len(serials))).real
 
 
 def _serial(column: Binned) -> Binned:

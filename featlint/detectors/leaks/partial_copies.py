@@ -94,6 +94,8 @@ def partial_copies(study: Study, columns: Sequence[int]) -> Iterator[Leak]:
 def _is_a_copy(x: Array, y: Array) -> bool:
     if not abs(correlation(x, y)) > RELATED or len(np.unique(y)) < LEAST_ROWS:
         return False
+    if not abs(correlation(np.diff(x), np.diff(y))) > RELATED:  # two trends also rank alike
+        return False
     return abs(correlation(*(binned(Column("", "number"), each).ranks for each in (x, y)))) >= CLOSE
 
 

@@ -14,6 +14,7 @@ from featlint.stats.arrays import standardised, subsample
 BACK, AHEAD = 200, 100  # the longest reach, in rows of a series
 ROWS, MOST_COLUMNS = 2000, 200
 MOVES_WITH = 0.2  # the correlation between a column's changes and the target's, to be tried
+ALIKE = 0.9  # of the highest correlation
 LEAST_ROWS = 30
 EXACT, MOST = 0.03, 0.9  # the error allowed, of the target's own effect; the rows that meet it
 
@@ -82,7 +83,7 @@ class _Series:
         changes = np.array([now - 2 * before + earlier, now - before, (now - before) * count])
         r = [moves.T @ standardised(each).astype(np.float32) / len(moves) for each in changes]
         for i, j in enumerate(columns):
-            peaks = (each[:, i] for each in r if each[:, i].max() > MOVES_WITH)
+            peaks = (each[:, i] for each in r if _has_one_peak(each[:, i]))
             ends = {tuple(offsets[1:][[e.argmax(), e.argmin()]].tolist()) for e in peaks}
             tries = (self._exact(now[:, i], before[:, i], *e) for e in sorted(ends) if e[0] >= 0)
             # The row's own target alone is a copy, and is judged as one.
@@ -101,6 +102,11 @@ class _Series:
             if (share := _share_fitted(outcome, terms)) >= MOST:
                 return Window(first, gained, share, self.order.time, self.order.group)
         return None
+
+
+def _has_one_peak(r: Array) -> bool:
+    """A target that only cycles fits every period alike, and so any counter of cycles."""
+    return bool(r.max() > MOVES_WITH and np.count_nonzero(r > ALIKE * r.max()) == 1)
 
 
 def _share_fitted(outcome: Array, terms: list[Array]) -> float:

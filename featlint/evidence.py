@@ -10,6 +10,7 @@ from featlint.config.declared import applied, confirmed
 from featlint.config.roles import candidates, matches
 from featlint.config.schema import Config
 from featlint.core.facts import RECORDED_FROM, Facts
+from featlint.core.proofs import Replay
 from featlint.core.result import Score
 from featlint.data.serving import load_served
 from featlint.detectors.column_issues import column_issues
@@ -26,12 +27,20 @@ from featlint.measurements.study import Study
 from featlint.measurements.test_rows import on_test_rows
 from featlint.models.base import Fitted
 from featlint.models.user import UserModel
-from featlint.selection.filters import replay
+from featlint.selection import filters
 from featlint.stats.levels import PER_TABLE, STRICT
 
 
 class Evidence:
-    def __init__(self, config: Config, study: Study, model: UserModel, fingerprint: str) -> None:
+    def __init__(
+        self,
+        config: Config,
+        study: Study,
+        model: UserModel,
+        fingerprint: str,
+        replay: Replay | None,
+    ) -> None:
+        self.replay = replay
         self.config, self.model, self.fingerprint = config, model, fingerprint
         self.dataset, self.label, self._study = study.dataset, study.metric.label, study
 
@@ -49,16 +58,21 @@ class Evidence:
             wanted = candidates(names, settings)
             if settings.selection:
                 wanted = self.study.named(
-                    replay(self.study, self.config, self.study.indices(wanted))
+                    filters.replay(self.study, self.config, self.study.indices(wanted))
                 )
         return sorted(set(wanted).intersection(names), key=self._study.index.__getitem__)
 
     def under(self, config: Config) -> "Evidence":
         """The same measurements, for a config that differs only in its statements and its list."""
-        other = Evidence(config, self._study, self.model, self.fingerprint)
+        other = Evidence(config, self._study, self.model, self.fingerprint, self.replay)
         shared = ("_measured", "_refits", "serving")
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
         return other
+
+    @property
+    def _proven(self) -> list[str]:
+        found = (each.feature for each in self.replay.leaks) if self.replay else ()
+        return [name for name in found if name in self._study.index]
 
     @cached_property
     def _measured(self) -> Facts:
@@ -66,7 +80,8 @@ class Evidence:
         return Facts(
             columns=study.names,
             unusable=list(self.dataset.summary.unusable),
-            leaks=find_leaks(study),
+            leaks=find_leaks(study, self._proven),
+            replay=self.replay,
             dominant=[],
             pairs=(pairs := study.association.pairs(RECORDED_FROM)),
             strength=strengths(study, pairs),
@@ -84,7 +99,7 @@ class Evidence:
             if matches(name, settings.unavailable)
         ]
         barred = {name for leak in leaks if leak.certain for name in leak.features}
-        barred.update(each.name for each in declared)
+        barred.update(self._proven, (each.name for each in declared))
         listed = settings.features or self.used == candidates(study.names, settings)
         measured = replace(
             self._measured,

@@ -18,6 +18,7 @@ from featlint.core.errors import NotApplicable, NotRun
 from featlint.core.facts import Facts, Holdout
 from featlint.core.findings import Finding, Severity
 from featlint.core.practices import Practice
+from featlint.core.proofs import Replay
 
 if TYPE_CHECKING:
     from featlint.evidence import Evidence
@@ -104,6 +105,14 @@ class Audit:
         if self.facts.holdout is None:
             raise NotRun("the lock was made with other settings")
         return self.facts.holdout
+
+    @property
+    def replay(self) -> Replay:
+        if found := (self.locked or self.evidence).replay:
+            return found
+        raise NotRun(
+            "the lock holds no replay" if self.locked else "replaying `build` needs `--trust-code`"
+        )
 
     def seen(self, kind: str) -> list[Practice]:
         return [practice for practice in self.practices if practice.kind == kind]

@@ -20,5 +20,6 @@ def lock(path: Path, **fields: Any) -> None:
     with options.working(**fields) as run:
         facts = lock.lock(config, run)
     leaks = sorted({name for leak in facts.leaks if leak.certain for name in leak.features})
+    leaks += [proof.feature for proof in facts.replay.leaks] if facts.replay else []
     found = f"likely leaks: {listed(leaks)}" if leaks else "no likely leak"
     say(f"Wrote {lockfile.path_of(config)}: {counted(len(facts.columns), 'column')}; {found}.")

@@ -68,7 +68,7 @@ running = together(
         is_flag=True,
         envvar="FEATLINT_TRUST_CODE",
         show_envvar=True,
-        help="Let the config run factories and load pickles.",
+        help="Let the config run a build or a factory, and load pickles.",
     ),
 )
 

@@ -45,8 +45,8 @@ class Cell:
         return Place(Location(self.path, first, self.number), frozenset().union(*ignored))
 
 
-def cells(path: Path, name: str) -> list[Cell]:
-    """The cells in order. Some may be broken, but not all."""
+def texts(path: Path, name: str) -> dict[int | None, str]:
+    """The code by cell."""
     top = Location(name, 1)
     try:
         if path.stat().st_size > LARGEST_FILE:
@@ -56,10 +56,16 @@ def cells(path: Path, name: str) -> list[Cell]:
         raise InputError(f"This file cannot be read: {error.strerror}.", top) from None
     except (SyntaxError, ValueError, LookupError):
         raise InputError("This file is not UTF-8 text. Save it as UTF-8.", top) from None
+    sources: dict[int | None, str]
     sources = _notebook(text, name) if path.suffix == ".ipynb" else {None: text}
     if sum(map(len, sources.values())) > MOST_CODE:
         raise InputError(f"This file has over {MOST_CODE:,} characters of code. Split it.", top)
-    parsed = [_parse(code, Cell(name, number)) for number, code in sources.items()]
+    return sources
+
+
+def cells(path: Path, name: str) -> list[Cell]:
+    """The cells in order. Some may be broken, but not all."""
+    parsed = [_parse(code, Cell(name, number)) for number, code in texts(path, name).items()]
     errors = [cell.error for cell in parsed if cell.error]
     if errors and len(errors) == len(parsed):
         cause, place = errors[0]

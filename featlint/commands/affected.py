@@ -39,6 +39,10 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
             *(file for each in data_paths(config) for file, _ in dvc_entries(each)),
         ]
         watched.append(lockfile.path_of(config))
+        if config.settings.build:
+            from featlint.replay.code_files import code_files, named_files
+
+            watched += [*named_files(config), *code_files(config)]
         real = [
             Path(form(each)) for each in watched for form in (os.path.realpath, os.path.abspath)
         ]

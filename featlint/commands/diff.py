@@ -89,6 +89,8 @@ def _as_it_was(
         # A fitted model's file is today's, whatever it was then.
         model=None if settings.model and settings.model.path else settings.model,
         baseline=None,
+        build=None,  # its code and sources are today's
+        serving=current.serving,
     )
     if listing and not settings.features:
         return listing, []
@@ -128,7 +130,7 @@ def _paired(
     # A feature that has since been excluded was not measured, and a fitted model takes one list.
     anew = fitted or _without(both, [*(c.name for c in dataset.columns), *dataset.summary.unusable])
     with (
-        measuring(wider, options) if anew else nullcontext(evidence) as each,
+        measuring(wider, replace(options, replay=False)) if anew else nullcontext(evidence) as each,
         suppress(TooLittleData),
     ):
         known = set(each.study.names)

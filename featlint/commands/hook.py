@@ -1,5 +1,7 @@
 """Lints at commit time: from the lock, else from the data, else with what needs neither."""
 
+from msgspec.structs import replace
+
 from featlint import sources
 from featlint.commands.lock import cover
 from featlint.commands.lockfile import NAME
@@ -13,7 +15,10 @@ from featlint.engine.run import judge, lint, validate
 
 def answer(config: Config, options: RunOptions) -> Result:
     validate(config, options)
-    facts, gap = cover(config, options)
+    facts, gap, replay, build_gap = cover(config, options)
+    options = replace(options, replay=replay or False)
+    if config.settings.build and not replay:
+        build_gap = f"The hook runs no build, and {NAME} holds no replay of it."
     threshold = config.settings.rules.get("redundant-pair", {}).get("threshold") or TWINS
     if facts and not gap and float(threshold) < RECORDED_FROM:
         gap = f"{NAME} holds no twins below {RECORDED_FROM}."
@@ -25,10 +30,11 @@ def answer(config: Config, options: RunOptions) -> Result:
         except DataAbsent as absent:
             stale = f"{gap or f'There is no {NAME} for this config.'} {_cause(absent, config)}"
         else:
-            result = lint(config, options)
+            result = lint(config, options, stale=build_gap)
             if gap:
                 result.notes.append(f"{gap} The data was read instead. Run `featlint lock`.")
             return result
+    stale = " ".join(filter(None, (stale, build_gap)))
     result = judge(config, options, locked=facts, stale=stale or ("" if facts else None))
     if facts:
         result.notes.append(f"Answered from {NAME}. `featlint check` runs every rule on the data.")

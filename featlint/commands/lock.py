@@ -18,8 +18,10 @@ from featlint.config.schema import Config, Settings
 from featlint.core import VERSION, files
 from featlint.core.errors import DataAbsent, InputError, TooLittleData, suggestion
 from featlint.core.facts import Facts
+from featlint.core.proofs import Replay
 from featlint.core.text import listed
 from featlint.engine.options import RunOptions
+from featlint.models import safety
 from featlint.sources import memo, pointers
 
 # The facts depend on these keys. Features, models, rules and waivers may change freely.
@@ -33,6 +35,9 @@ class Cover(NamedTuple):
 
     facts: Facts | None = None
     gap: str | None = None
+    # What the lock says of the build holds for any data, and only `lock` runs that again.
+    replay: Replay | None = None
+    build_gap: str | None = None
 
 
 def lock(config: Config, options: RunOptions) -> Facts:
@@ -40,6 +45,9 @@ def lock(config: Config, options: RunOptions) -> Facts:
     from featlint.engine.run import measuring
 
     settings = config.settings
+    if settings.build and not safety.trusted(options.trust_code):
+        raise safety.refusal(config, ("build",), "The lock records a replay, which runs `build`.")
+    build = _build(config)  # before it runs, in case the code is edited meanwhile
     with measuring(
         config, options, fingerprint=memo.fingerprint(sources.files(config), options.cache)
     ) as evidence:
@@ -65,6 +73,7 @@ def lock(config: Config, options: RunOptions) -> Facts:
         unavailable=[name for name in unseen if matches(name, settings.unavailable)],
         left_out=[name for name in unseen if not matches(name, settings.unavailable)],
         choice=_choice(settings),
+        build=build,
         facts=facts,
     )
     others = {}
@@ -78,6 +87,22 @@ def cover(config: Config, options: RunOptions, sha256: str | None = None) -> Cov
     found = lockfile.read(config)
     if found is None:
         return Cover()
+    gap = f"{NAME} is out of date in part: the feature code or `build` changed."
+    changed = config.settings.build and found.build != _build(config)
+    return Cover(
+        *_cover(config, found, options, sha256)[:2], found.facts.replay, gap if changed else None
+    )
+
+
+def _build(config: Config) -> str | None:
+    if config.settings.build is None:
+        return None
+    from featlint.replay.code_files import fingerprint
+
+    return fingerprint(config)
+
+
+def _cover(config: Config, found: Lock, options: RunOptions, sha256: str | None) -> Cover:
     facts = applied(found.facts, config.settings)
     if gap := _changed_settings(config.settings, found):
         return Cover(gap=f"{NAME} is out of date: {gap}.")

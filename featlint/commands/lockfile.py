@@ -34,6 +34,7 @@ class Lock(Struct, kw_only=True, omit_defaults=True):
     unavailable: list[str] = []  # the columns that were not measured, because declared so
     left_out: list[str] = []  # the other such columns: excluded, or with a role
     choice: str | None = None  # with no `features`: a hash of the keys that chose the list
+    build: str | None = None  # a hash of the feature code, and of what it may know
     facts: Facts = field(name="verdicts")
 
 

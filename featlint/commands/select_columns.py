@@ -55,6 +55,9 @@ def _set_aside(evidence: Evidence) -> dict[str, Reason]:
         for name in facts.excluded.intersection(leak.features if leak.certain else ()):
             cause = "leak" if len(leak.features) == 1 else "joint-leak"
             found[name] = Reason(False, cause, f"Likely leak: {leak.summary}")
+    for proof in facts.replay.leaks if facts.replay else ():
+        if proof.feature in facts.excluded:
+            found[proof.feature] = Reason(False, "leak", f"Replay proves `{proof.rule}`.")
     late = (
         name
         for name in evidence.dataset.header

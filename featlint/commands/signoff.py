@@ -54,7 +54,8 @@ def assess(config: Config, options: RunOptions) -> Result:
     }
     config = replace(config, settings=replace(settings, rules=every_rule, baseline=None))
     with measuring(config, options) as evidence:
-        locked, gap = cover(config, options, evidence.fingerprint)
+        locked, gap, _, build_gap = cover(config, options, evidence.fingerprint)
+        gap = gap or build_gap
         result = judge(config, options, evidence, stale=gap or ("" if locked else None))
         doubts = list(_test_rows(result, evidence))
     result.loosened = lenient

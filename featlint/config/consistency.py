@@ -1,8 +1,10 @@
 """Checks that need more than one key."""
 
 import codecs
+import re
 from collections.abc import Iterator
 
+from featlint.config import durations
 from featlint.config.document import Key
 from featlint.config.roles import is_glob, matches
 from featlint.config.schema import Config, Settings, Split
@@ -12,7 +14,7 @@ Problems = Iterator[tuple[Key, str]]
 
 
 def check(config: Config) -> None:
-    for find in (_roles, _timing, _read, _split, _selection, _model):
+    for find in (_roles, _timing, _lengths, _build, _read, _split, _selection, _model):
         for key, message in find(config.settings):
             raise InputError(message, config.where(*key))
 
@@ -33,6 +35,46 @@ def _timing(settings: Settings) -> Problems:
         for name in statement.features:
             if not is_glob(name) and matches(name, settings.unavailable):
                 yield ("available", at), f"`{name}` is under both `available` and `unavailable`."
+
+
+def _lengths(settings: Settings) -> Problems:
+    for key, text in ((("horizon",), settings.horizon), (("split", "gap"), settings.split.gap)):
+        name = ".".join(key)
+        if text is not None and durations.parsed(text) is None:
+            yield key, f"`{name}` is `{text}`, which is no length of time. {durations.HINT}"
+        if text is not None and settings.time is None:
+            yield key, f"`{name}` needs the column that it is measured on. Add `time: COLUMN`."
+    if settings.split.gap is not None and settings.split.method != "time":
+        yield ("split", "gap"), "`split.gap` only works with `method: time`."
+
+
+def _build(settings: Settings) -> Problems:
+    if not (build := settings.build):
+        return
+    if sum(map(bool, (build.function, build.sql, build.command))) != 1:
+        yield ("build",), "`build` needs exactly one of `function`, `sql` and `command`."
+    if build.function and ":" not in build.function:
+        yield ("build", "function"), "Write `build.function` as `features.py:build`."
+    if not build.sources:
+        yield ("build", "sources"), "`build` needs at least one source."
+    for name, source in build.sources.items():
+        if (source.time or source.known_at) and settings.time is None:
+            yield (
+                ("build", "sources", name),
+                f"`{name}` has times, so the table needs `time: COLUMN`.",
+            )
+        if build.command and source.data == settings.data:
+            yield (
+                ("build", "sources", name),
+                f"`{name}` cannot be the file that the command writes.",
+            )
+    files = (settings.data, settings.split.test, *(each.data for each in build.sources.values()))
+    for text in filter(None, files if build.command else ()):
+        if re.match(r"[/~\\]|\w+:|.*\$\{", text):
+            message = (
+                f"A command runs in a copy of the project, so `{text}` must be a relative path."
+            )
+            yield ("build", "command"), message
 
 
 def _read(settings: Settings) -> Problems:

@@ -20,11 +20,14 @@ def declared(settings: Settings) -> Declared:
         moment=settings.moment,
         available=[Statement(each.features, each.reason, each.by) for each in settings.available],
         serving=settings.serving.data if settings.serving else None,
+        horizon=settings.horizon,
         unavailable=settings.unavailable,
         exclude=settings.exclude,
         selection=[{key: value for key, value in step if value is not None} for step in steps],
         code=settings.code,
     )
+    if build := settings.build:
+        found.build = build.function or build.sql or build.command
     if model := settings.model:
         params = ", ".join(f"{name}={value!r}" for name, value in model.params.items())
         found.model = model.path or f"{model.class_ or model.factory}({params})"
@@ -66,6 +69,8 @@ def applied(facts: Facts, settings: Settings) -> Facts:
         if late.isdisjoint(leak.features) and not accepted.issuperset(leak.features):
             # Half of a joint leak is harmless while the other half stays out.
             excluded.update(set(leak.features) - wanted or leak.features)
+    for proof in facts.replay.leaks if facts.replay else ():
+        excluded |= {proof.feature} - answered(settings, proof.rule, [proof.feature])
     facts = replace(facts, used=used, excluded=frozenset(excluded))
     asked = {name for each in facts.dominant for name in each.features}
     for leak in facts.questions:

@@ -34,8 +34,32 @@ def load(path: Path, read: Reader = document.read) -> Config:
 def from_keys(keys: dict[str, Any], *, declared: bool = True) -> Config:
     """The same from Python values. Relative paths start at the working folder."""
     config = Config(settings=Settings(target=""), declared=declared)
-    _fill(config, dict(keys), document.read)
+    _fill(config, _without_objects(dict(keys), config.given), document.read)
     return config
+
+
+def _without_objects(keys: dict[str, Any], given: dict[tuple[str, ...], Any]) -> dict[str, Any]:
+    """Moves frames and a function into `given`, and leaves text in their place."""
+
+    def table(section: Any, *key: str) -> Any:
+        section = section if isinstance(section, Mapping) else {"data": section}
+        if not hasattr(section.get("data"), "columns") and not hasattr(
+            section.get("data"), "collect"
+        ):
+            return section
+        given[key] = section["data"]
+        return {**section, "data": f"the frame for {key[-1]}"}
+
+    if keys.get("serving") is not None:
+        keys["serving"] = table(keys["serving"], "serving")
+    if isinstance(keys.get("build"), Mapping):
+        build = keys["build"] = dict(keys["build"])
+        if callable(function := build.get("function")):
+            given["build", "function"] = function
+            build["function"] = f"python:{getattr(function, '__name__', 'function')}"
+        if isinstance(found := build.get("sources"), Mapping):
+            build["sources"] = {n: table(each, "build", "sources", n) for n, each in found.items()}
+    return keys
 
 
 def section(config: Config, key: Key, values: Any, type: type[Section]) -> Section:

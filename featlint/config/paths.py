@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
-from featlint.config.schema import Config
+from featlint.config.schema import Config, Settings
 from featlint.core.errors import DataAbsent, InputError
 
 SUFFIXES = (".py", ".ipynb")
@@ -19,9 +19,7 @@ def resolve(config: Config, text: str) -> Path:
     settings = config.settings
     for name in VARIABLE.findall(text):
         if not os.environ.get(name):
-            served = settings.serving and settings.serving.data
-            is_data = text in (settings.data, settings.split.test, served)
-            raise (DataAbsent if is_data else InputError)(
+            raise (DataAbsent if text in tables(settings) else InputError)(
                 f"The path `{text}` needs the environment variable `{name}`, which is not set.",
                 config.where("data") if text == config.settings.data else None,
             )
@@ -35,6 +33,13 @@ def shown(config: Config, text: str) -> str:
     return text if rooted else Path(os.path.normpath(config.folder / text)).as_posix()
 
 
+def tables(settings: Settings) -> list[str]:
+    """Every table that the config names."""
+    sections = (settings.serving, *(settings.build.sources.values() if settings.build else ()))
+    named = (settings.data, settings.split.test, *(each.data for each in sections if each))
+    return [text for text in named if text]
+
+
 def inputs(config: Config) -> list[Path]:
     """The config and the files that it names, less any whose variable is not set.
 
@@ -45,9 +50,7 @@ def inputs(config: Config) -> list[Path]:
         config.feature_file.from_ if config.feature_file else None,
         settings.model.path if settings.model else None,
         settings.baseline,
-        settings.data,
-        settings.split.test,
-        settings.serving.data if settings.serving else None,
+        *tables(settings),
         *settings.code,
     ]
     found = [config.path] if config.path else []

@@ -36,7 +36,7 @@ def roles(settings: Settings) -> dict[str, str]:
 
 def keys(settings: Settings) -> list[str]:
     """The columns by which rows are matched with those of another table."""
-    return settings.serving.key if settings.serving else []
+    return [name for each in (settings.serving, settings.build) if each for name in each.key]
 
 
 def candidates(header: Sequence[str], settings: Settings) -> list[str]:
@@ -64,6 +64,7 @@ def named_columns(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], s
     for key, patterns in (("exclude", settings.exclude), ("unavailable", settings.unavailable)):
         # A pattern may guard against columns that do not exist yet.
         yield from (((key, at), name) for at, name in enumerate(patterns) if not is_glob(name))
-    yield from ((("serving", "key"), name) for name in keys(settings))
+    for key, section in (("serving", settings.serving), ("build", settings.build)):
+        yield from (((key, "key"), name) for name in (section.key if section else ()))
     for at, statement in enumerate(settings.available):
         yield from ((("available", at), name) for name in statement.features if not is_glob(name))

@@ -13,6 +13,7 @@ Share = Annotated[float, Meta(gt=0, lt=1)]
 Count = Annotated[int, Meta(ge=1)]
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 Text = Annotated[str, Meta(min_length=1)]
+Length = str | None
 SplitMethod = Literal["random", "group", "time", "column", "files", "cv", "none"]
 SelectionMethod = Literal[
     "correlation",
@@ -43,6 +44,7 @@ class Split(Section):
     stratify: Annotated[bool, doc("Keep each class's share in both parts.")] = False
     column: Annotated[str | None, doc("For `column`: the column that says train or test.")] = None
     test: Annotated[str | None, doc("For `files`: the path of the test rows.")] = None
+    gap: Annotated[Length, doc("For `time`: training rows this close to the test rows go.")] = None
     folds: Annotated[int, Meta(ge=2, le=20), doc("For `cv`: the number of folds.")] = 5
 
 
@@ -113,6 +115,25 @@ class Serving(Section, kw_only=True):
     key: Annotated[list[str], doc("Columns that identify a row in both tables.")] = []
 
 
+class BuildSource(Section, kw_only=True):
+    data: Annotated[Text, doc("The source's table.")]
+    time: Annotated[str | None, doc("A row is known from this column's moment on.")] = None
+    known_at: Annotated[dict[str, str], doc("For a cell that comes later: its own moment.")] = {}
+
+
+class Build(Section, kw_only=True):
+    """How the table is made: one of `function`, `sql` and `command`. It needs --trust-code."""
+
+    function: Annotated[str | None, doc("`file.py:name`; it takes each source as a keyword.")] = (
+        None
+    )
+    sql: Annotated[str | None, doc("A file for DuckDB; each source is a view.")] = None
+    command: Annotated[str | None, doc("It reads the sources' files, and writes `data`.")] = None
+    key: Annotated[list[str], Meta(min_length=1), doc("Columns that identify a row of the table.")]
+    sources: Annotated[dict[str, BuildSource], doc("The tables that it reads, by name.")]
+    timeout: Annotated[Count, doc("The seconds that one build may take.")] = 600
+
+
 class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""
 
@@ -122,6 +143,9 @@ class Settings(Section, kw_only=True):
     positive: Annotated[str | None, doc("The positive class of a binary target.")] = None
     metric: Annotated[str | None, doc("The name of a scikit-learn scorer.")] = None
     time: Annotated[str | None, doc("The column that orders rows in time.")] = None
+    horizon: Annotated[Length, doc("A target is known this long after its `time`, as in 30d.")] = (
+        None
+    )
     group: Annotated[str | None, doc("The column that ties rows together.")] = None
     weight: Annotated[str | None, doc("The column of row weights.")] = None
     features: Annotated[list[str] | None, doc("The columns in use; by default all.")] = None
@@ -130,6 +154,7 @@ class Settings(Section, kw_only=True):
     moment: Annotated[str | None, doc("When the prediction is made, in words.")] = None
     available: Annotated[list[Available], doc("Features known at prediction time.")] = []
     serving: Annotated[Serving | None, doc("Rows logged at prediction time.")] = None
+    build: Annotated[Build | None, doc("How the table is made, to replay it.")] = None
     categorical: Annotated[list[str], doc("Columns whose numbers are codes.")] = []
     read: Annotated[Read, doc("How to read the file.")] = field(default_factory=Read)
     split: Annotated[Split, doc("Which rows are held out.")] = field(default_factory=Split)
@@ -153,6 +178,14 @@ class Config(Struct, kw_only=True):
     feature_file: FeatureFile | None = None  # where `settings.features` was read, if not here
     # Keys are paths such as ("split", "method"), ("waivers", 0) and ("features", name).
     lines: dict[tuple[str | int, ...], Location] = {}
+    # Python objects that stand in for a key's text, such as a frame for a source's path.
+    given: dict[tuple[str, ...], Any] = {}
+
+    @property
+    def build(self) -> Build:
+        """For code that runs only if there is one."""
+        assert self.settings.build
+        return self.settings.build
 
     def where(self, *key: str | int) -> Location | None:
         """The line of this key, or else of the nearest key that encloses it."""

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 
 from featlint.core.charts import Span
+from featlint.core.proofs import Replay
 
 Measure = Literal["pearson", "spearman", "categorical"]
 MEASURES: tuple[Measure, ...] = ("pearson", "spearman", "categorical")
@@ -90,7 +91,7 @@ class Family(Struct, dict=True):
 
 
 class Facts(Struct, kw_only=True, omit_defaults=True, dict=True):
-    """The fields up to `holdout` hold for any feature list, and are what a lock stores."""
+    """The fields up to `replay` hold for any feature list, and are what a lock stores."""
 
     columns: list[str]  # every column that was measured
     unusable: list[str]
@@ -102,6 +103,7 @@ class Facts(Struct, kw_only=True, omit_defaults=True, dict=True):
     strength: dict[str, float]  # how well each member of a pair predicts alone
     issues: list[ColumnIssue] = field(name="quirks")
     holdout: Holdout | None  # None if a lock was made for other rows
+    replay: Replay | None = None  # if there is a `build`, and it was run
     used: list[str] = field(default=[], name="in_use")
     # Leaking or unavailable: no advice restores them.
     excluded: frozenset[str] = frozenset()

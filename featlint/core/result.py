@@ -6,6 +6,7 @@ from msgspec import Struct, field
 
 from featlint.core.charts import Chart
 from featlint.core.findings import Estimate, Finding, Severity
+from featlint.core.proofs import Replay
 
 Verdict = Literal["pass", "fail", "incomplete"]
 TaskKind = Literal["binary", "multiclass", "regression"]
@@ -150,6 +151,8 @@ class Declared(Struct, kw_only=True):
     available: list[Statement] = []
     unavailable: list[str] = []
     serving: str | None = None
+    build: str | None = None
+    horizon: str | None = None
     exclude: list[str] = []
     selection: list[dict[str, str | int | float]] = []  # each step's keys
     code: list[str] = []
@@ -171,6 +174,7 @@ class Result(Struct, kw_only=True):
     scores: Scores | None = None
     data: DataSummary | None = None
     declared: Declared | None = None
+    replay: Replay | None = None  # what was probed, and what could not be judged
     notes: list[str] = []  # how the model was prepared, what was withheld, where answers came from
     workflow: list[Step] = []
     # Keys: permutation, shap, association, dependence, interactions. Only made for reports.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
+from itertools import count, islice
 from typing import Self, TypeVar
 
 from featlint.core.store import Store
@@ -50,9 +50,18 @@ class Runner:
         shared: Shared,
         items: Iterable[Item],
         at_once: int | None = None,
+        done: Callable[[int], None] = lambda _: None,
     ) -> list[Answer]:
-        """Like `each`, but a cluster may take it, so all that goes in or out must pickle."""
-        return self.each(lambda item: work(shared, item), items, at_once)
+        """Like `each`, but a cluster may take it, so all that goes in or out must pickle.
+        `done` is told how many items are."""
+        finished = count(1)
+
+        def one(item: Item) -> Answer:
+            answer = work(shared, item)
+            done(next(finished))
+            return answer
+
+        return self.each(one, items, at_once)
 
     @contextmanager
     def running(self) -> Iterator[Self]:

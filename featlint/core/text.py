@@ -42,3 +42,12 @@ def weighted_sum(terms: dict[str, float]) -> str:
         factors = [size] * (size != "1" or not name) + [name] * bool(name)
         text += f" {'+' if weight > 0 else '−'} {' × '.join(factors)}"
     return text.removeprefix(" + ").strip()
+
+
+def duration(length: float, in_days: bool = True) -> str:
+    """In the largest unit that it fills, rounded down."""
+    if not in_days:
+        return number(length)
+    units = (("day", 1), ("hour", 24), ("minute", 1440), ("second", 86400))
+    unit, each = next((pair for pair in units if length * pair[1] >= 0.999), units[-1])
+    return counted(max(int(length * each + 0.001), 1), unit)

@@ -1,4 +1,4 @@
-"""Matches the rows of another table with those of `data`, however each stores its key."""
+"""Matches the rows of two tables, however each stores its key."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,6 @@ import pandas as pd
 from featlint.core.errors import InputError
 from featlint.core.findings import Location
 from featlint.core.text import listed
-from featlint.data.dataset import Dataset
 from featlint.data.others import Untyped
 from featlint.stats import Array
 
@@ -16,13 +15,11 @@ EXACT = 2.0**53  # longer numbers lose digits as floats, so they are matched as 
 
 
 class Keys:
-    """The keys of the sampled rows of `data`."""
-
-    def __init__(self, dataset: Dataset, names: Sequence[str], where: Location | None) -> None:
-        cells, self._positions = dataset.others, dataset.positions
-        assert cells is not None
+    def __init__(
+        self, cells: Untyped, names: Sequence[str], table: str, where: Location | None
+    ) -> None:
         if unusable := [name for name in names if name not in cells.names]:
-            raise InputError(f"{listed(unusable)} cannot be a key of the data.", where)
+            raise InputError(f"{listed(unusable)} cannot be a key of {table}.", where)
         self._coders = {name: cells.lenient_coder(name) for name in names}
         for name, coder in self._coders.items():
             if (np.abs(cells.values(name, coder)) >= EXACT).any():
@@ -30,13 +27,12 @@ class Keys:
         self._index = self._of(cells)
         if not self._index.is_unique:
             repeats = int(self._index.duplicated().sum())
-            message = f"{listed(names)} must identify a row of the data, but {repeats:,} repeat."
+            message = f"{listed(names)} must identify a row of {table}, but {repeats:,} repeat."
             raise InputError(f"The key {message} Add columns to it, such as the time.", where)
 
-    def positions(self, cells: Untyped) -> Array:
-        """For each of these rows, that of the row of `data` with its key, or -1."""
-        assert self._positions is not None
-        return np.append(self._positions, -1)[self._index.get_indexer(self._of(cells))]
+    def find(self, cells: Untyped) -> Array:
+        """For each of these rows, the place of the row with its key, or -1."""
+        return self._index.get_indexer(self._of(cells))
 
     def _of(self, cells: Untyped) -> pd.MultiIndex:
         # A date's fraction of a day is rounded to about a millisecond.

@@ -47,7 +47,8 @@ class Entry:
     @classmethod
     def of(cls, config: Config, options: RunOptions) -> "Entry | None":
         """None if this run cannot be cached. If an input is at fault, the run itself says so."""
-        runs_user_code = config.settings.model and safety.trusted(options.trust_code)
+        has_code = config.settings.model or (config.settings.build and options.replay is True)
+        runs_user_code = config.given or (has_code and safety.trusted(options.trust_code))
         if (kept := opened(options)) and not runs_user_code:
             with suppress(InputError, OSError, *UNPACKABLE):
                 key = _key(config, options)
@@ -96,7 +97,8 @@ def _key(config: Config, options: RunOptions) -> bytes:
     served = sources.serving(config)
     return _packed(
         [
-            served and memo.fingerprint([served], True),
+            isinstance(served, sources.Files) and memo.fingerprint([served], True),
+            options.replay,
             [settings, config.declared, config.feature_file, config.lines],
             [str(config.path), str(config.folder)],
             [options.select, options.ignore, options.fail_on, options.detail, options.charts],

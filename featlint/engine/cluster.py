@@ -45,6 +45,7 @@ class Cluster(Runner):
         shared: Shared,
         items: Iterable[Item],
         at_once: int | None = None,
+        done: Callable[[int], None] = lambda _: None,
     ) -> list[Answer]:
         dask = self._dask
         with warnings.catch_warnings():
@@ -55,7 +56,11 @@ class Cluster(Runner):
             there = self._sent[id(shared)][1]
             futures = [self._submit(_do, there, pickle.dumps((work, item))) for item in items]
         try:
-            return [pickle.loads(self._answer(future)) for future in futures]
+            answers = []
+            for future in futures:
+                answers.append(pickle.loads(self._answer(future)))
+                done(len(answers))
+            return answers
         except dask.KilledWorker as error:
             message = "Workers died again and again on one task. Give each more memory."
             raise InputError(message) from error

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from featlint.core.findings import Severity
+from featlint.core.proofs import Replay
 
 
 class RunOptions(Struct, kw_only=True, frozen=True):
@@ -16,6 +17,7 @@ class RunOptions(Struct, kw_only=True, frozen=True):
     jobs: int | None = None
     scheduler: str | None = None
     trust_code: bool = False
+    replay: bool | Replay = True  # whether a build may run; or else what a lock recorded of it
     detail: bool = True  # fill in the feature table, scores and charts; terminal text needs less
     charts: bool = False  # a report is asked for
     signing: bool = False  # the test rows' targets may be read

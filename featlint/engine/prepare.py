@@ -6,7 +6,9 @@ from typing import Any
 from featlint import sources
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
+from featlint.core.proofs import Replay
 from featlint.core.runner import Runner
+from featlint.data.dataset import Dataset
 from featlint.data.load import load
 from featlint.engine import cache
 from featlint.engine.cluster import Cluster
@@ -14,6 +16,7 @@ from featlint.engine.options import RunOptions
 from featlint.evidence import Evidence
 from featlint.measurements.metric import Metric
 from featlint.measurements.study import Study
+from featlint.models import safety
 from featlint.models.user import UserModel, user_model
 
 
@@ -44,4 +47,15 @@ def evidence(
         build = partial(user_model, config, dataset, metric.response, trust_code=options.trust_code)
         (model,) = runner.each(build, [estimator])  # its trial fits may be slow; see `Runner.each`
     study = Study(dataset, settings.split, runner, metric, listed=settings.features or model.inputs)
-    return Evidence(config, study, model, fingerprint)
+    return Evidence(config, study, model, fingerprint, _replay(config, dataset, runner, options))
+
+
+def _replay(config: Config, dataset: Dataset, runner: Runner, options: RunOptions) -> Replay | None:
+    if config.settings.build is None or options.replay is not True:
+        return options.replay if isinstance(options.replay, Replay) else None
+    # A function that is handed over in Python needs no further consent.
+    if not (safety.trusted(options.trust_code) or ("build", "function") in config.given):
+        return None
+    from featlint.replay.run import replay
+
+    return replay(config, dataset, runner, options.progress)

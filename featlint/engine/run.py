@@ -13,6 +13,7 @@ from featlint.core.errors import InputError, NotApplicable, NotRun, TooLittleDat
 from featlint.core.facts import Facts
 from featlint.core.findings import SEVERITIES, Finding
 from featlint.core.result import Result, RuleOutcome, Skipped, SkipStatus
+from featlint.core.text import listed
 from featlint.engine import registry, waivers, workflow
 from featlint.engine.options import RunOptions
 from featlint.models import safety
@@ -29,18 +30,24 @@ STOPS: dict[type[Exception], SkipStatus] = {
 }
 
 
-def lint(config: Config, options: RunOptions, frame: Any = None, estimator: Any = None) -> Result:
+def lint(
+    config: Config,
+    options: RunOptions,
+    frame: Any = None,
+    estimator: Any = None,
+    stale: str | None = None,
+) -> Result:
     if options.static:
         return judge(config, options)
     from featlint.engine import cache
 
-    entry = cache.Entry.of(config, options) if frame is None and estimator is None else None
+    entry = cache.Entry.of(config, options) if frame is estimator is stale is None else None
     if entry and (saved := entry.read()):
         return saved
     with measuring(
         config, options, frame, estimator, entry.fingerprint if entry else None
     ) as evidence:
-        result = cache.plain(judge(config, options, evidence))
+        result = cache.plain(judge(config, options, evidence, stale=stale))
     # A plugin may read anything, so no key can cover its findings.
     if entry and result.verdict != "incomplete" and not registry.has_plugins():
         entry.write(result)
@@ -157,6 +164,15 @@ def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
     result.workflow = workflow.checklist(result.rules, [*result.findings, *result.known])
     result.declared = declared(audit.settings) if audit.config.declared else None
     result.notes += [f"{p.location}: {p.what}." for p in audit.seen("unread")]
+    if (known := audit.locked or audit.live) and (replay := known.replay):
+        result.replay = replay
+        reasons = dict.fromkeys(replay.unjudged.values())
+        names = ([name for name, own in replay.unjudged.items() if own == why] for why in reasons)
+        result.notes += replay.probed
+        result.notes += [
+            f"Replay could not judge {listed(n, 12)}. {why}"
+            for n, why in zip(names, reasons, strict=True)
+        ]
     if audit.live:
         from featlint.engine import details
 

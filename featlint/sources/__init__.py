@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from featlint.config.schema import Config
 from featlint.core.files import sha256
-from featlint.sources.files import Files
+from featlint.sources.files import Files as Files
 
 if TYPE_CHECKING:
     from featlint.sources.table import Table
@@ -44,9 +44,22 @@ def files(config: Config) -> list[Files]:
     return [Files(config, settings.data, ("data",)), *test]
 
 
-def serving(config: Config) -> Files | None:
+def serving(config: Config) -> Source | None:
     section = config.settings.serving
-    return Files(config, section.data, ("serving", "data")) if section else None
+    return _named(config, section.data, ("serving",)) if section else None
+
+
+def of_build(config: Config) -> dict[str, Source]:
+    named = config.settings.build.sources.items() if config.settings.build else ()
+    return {name: _named(config, each.data, ("build", "sources", name)) for name, each in named}
+
+
+def _named(config: Config, text: str, key: tuple[str, ...]) -> Source:
+    if key not in config.given:
+        return Files(config, text, key)
+    from featlint.sources.frames import Frame
+
+    return Frame(config.given[key], config.settings, text, whole=key[0] == "build")
 
 
 def fingerprint(sources: Sequence[Source]) -> str:

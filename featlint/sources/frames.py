@@ -10,17 +10,27 @@ import pyarrow as pa
 from featlint.config.roles import roles
 from featlint.config.schema import Settings
 from featlint.core.errors import InputError
-from featlint.sources.table import Table, cell_column, column_names, in_memory
+from featlint.sources.table import Table, cell_column, column_names, in_memory, reading
 
 
 class Frame:
     """A `Source`."""
 
-    shown = "the data frame"
-
-    def __init__(self, frame: Any, settings: Settings) -> None:
-        self.frame = None
-        if isinstance(frame, pd.DataFrame):
+    def __init__(
+        self, frame: Any, settings: Settings, shown: str = "the data frame", whole: bool = False
+    ) -> None:
+        """If it is to be given back `whole`, its index and dtypes are kept."""
+        self.shown, self.frame, self.pandas = shown, None, {}
+        frame = (
+            frame.collect()
+            if hasattr(frame, "collect_schema") and not hasattr(frame, "to_arrow")
+            else frame
+        )
+        if whole and isinstance(frame, pd.DataFrame):
+            with reading(shown):
+                frame = pa.Table.from_pandas(frame)
+            self.pandas = frame.schema.pandas_metadata
+        elif isinstance(frame, pd.DataFrame):
             self.frame = frame.set_axis(column_names(list(frame.columns), self.shown), axis=1)
             # The index is not a feature, but it may well be the time or the group.
             levels = set(frame.index.names) & set(roles(settings).values()) - set(frame.columns)
@@ -46,7 +56,7 @@ class Frame:
                 yield pa.record_batch([part], [""]).serialize()
 
     def tables(self) -> list[Table]:
-        return [in_memory(self.rows, self.shown, pandas={}, frame=self.frame)]
+        return [in_memory(self.rows, self.shown, pandas=self.pandas, frame=self.frame)]
 
 
 def _converted(cells: pd.Series) -> pa.Array:

@@ -1,6 +1,6 @@
 """Leaks, found by their mechanism. No threshold on one column's score can tell them from signal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from featlint.core.facts import Leak
 from featlint.detectors.leaks.bands import cut_from_the_target
@@ -36,9 +36,9 @@ DIRECT = (
 QUESTIONS = (late_dates, bounds, unfilled_without_a_target)
 
 
-def find_leaks(study: Study) -> list[Leak]:
-    """Every leak among the columns, whether or not they are in use."""
-    leaks: list[Leak] = []
+def find_leaks(study: Study, proven: Collection[str] = ()) -> list[Leak]:
+    """Every leak among the columns, whether or not they are in use, but for those `proven`."""
+    leaks = [Leak(features=[name], mechanism="replay") for name in proven]
 
     def unaccused(columns: Iterable[int]) -> list[int]:
         known = {name for leak in leaks if leak.certain for name in leak.features}
@@ -60,7 +60,7 @@ def find_leaks(study: Study) -> list[Leak]:
         leaks += question(study, unaccused(study.varying))
     alone = [leak for leak in leaks if leak.certain and len(leak.features) == 1]
     names = {leak.features[0] for leak in alone}
-    return alone + [leak for leak in leaks if names.isdisjoint(leak.features)]
+    return alone[len(proven) :] + [leak for leak in leaks if names.isdisjoint(leak.features)]
 
 
 def with_relatives(study: Study, leaks: list[Leak], declared: Sequence[Binned]) -> list[Leak]:

@@ -1,0 +1,1 @@
+"""Runs the user's feature code again with the future hidden, and sees which features change."""

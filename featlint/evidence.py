@@ -19,6 +19,7 @@ from featlint.detectors.holdout import holdout_counts
 from featlint.detectors.leaks import find_leaks, with_relatives
 from featlint.detectors.lost_signal import Lost, lost_signal
 from featlint.detectors.serving import Serving
+from featlint.detectors.structure import Structure, undeclared_structure
 from featlint.detectors.twins import strengths
 from featlint.measurements import folds
 from featlint.measurements.fits import Fits, Gain, as_score
@@ -45,10 +46,22 @@ class Evidence:
         self.dataset, self.label, self._study = study.dataset, study.metric.label, study
 
     @cached_property
-    def study(self) -> Study:
-        """What holds for any feature list, once it is certain that there are rows enough."""
+    def _declared(self) -> Study:
         folds.require_enough(self.dataset)
         return self._study
+
+    @cached_property
+    def structure(self) -> Structure | None:
+        study = self._declared
+        return undeclared_structure(
+            study, study.varied(self.used), self.config.settings.unavailable
+        )
+
+    @cached_property
+    def study(self) -> Study:
+        """What holds for any feature list, once it is certain that there are rows enough."""
+        found = self.structure
+        return self._declared.respecting(found.dependence) if found else self._declared
 
     @cached_property
     def used(self) -> list[str]:
@@ -57,15 +70,14 @@ class Evidence:
         if not wanted:
             wanted = candidates(names, settings)
             if settings.selection:
-                wanted = self.study.named(
-                    filters.replay(self.study, self.config, self.study.indices(wanted))
-                )
+                study = self._declared
+                wanted = study.named(filters.replay(study, self.config, study.indices(wanted)))
         return sorted(set(wanted).intersection(names), key=self._study.index.__getitem__)
 
     def under(self, config: Config) -> "Evidence":
         """The same measurements, for a config that differs only in its statements and its list."""
         other = Evidence(config, self._study, self.model, self.fingerprint, self.replay)
-        shared = ("_measured", "_refits", "serving")
+        shared = ("structure", "study", "_measured", "_refits", "serving")
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
         return other
 

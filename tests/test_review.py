@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,14 @@ def review(answer):
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "featlint", "review", "--by", "risk team", "--jobs", "1"]
     variables = os.environ | {"COLUMNS": "300"}
-    child = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=variables)
+    child = subprocess.Popen(
+        command,
+        **dict.fromkeys(["stdin", "stdout", "stderr"], theirs),
+        env=variables,
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # background jobs ignore it
+    )
     os.close(theirs)
     said, seen = "", 0
     while select.select([ours], [], [], 120)[0]:
@@ -62,6 +70,7 @@ def review(answer):
             asked = re.findall(r"\x1b\[1m(`.*)\x1b\[0m|  (`\w+`)\? ", said[seen:])[-1]
             line, seen = answer(set(re.findall(r"`(\w+)`", "".join(asked)))), len(said)
             if line is None:
+                time.sleep(0.5)  # `input` misses a signal between its prompt and its read
                 child.send_signal(signal.SIGINT)
             else:
                 os.write(ours, f"{line}\n".encode())

@@ -12,6 +12,8 @@ from featlint.config.load import DEFAULT, from_keys
 from featlint.core.errors import InputError
 from featlint.output.formats import FORMATS
 
+SCRIPTS = (".py", ".ipynb")
+
 
 @click.command()
 @click.argument("paths", metavar="[CONFIG]...", nargs=-1, type=options.PATH)
@@ -42,6 +44,9 @@ def check(
 
     if target is None:
         configs = [options.config_at(path) for path in dict.fromkeys(paths or [DEFAULT])]
+    elif paths and all(path.suffix.lower() in SCRIPTS for path in paths):
+        configs = [from_keys({"code": list(map(str, paths)), "target": target}, declared=False)]
+        fields["static"] = True
     elif len(paths) == 1 and paths[0].suffix not in (".yaml", ".yml"):
         configs = [from_keys({"data": paths[0], "target": target}, declared=False)]
     else:

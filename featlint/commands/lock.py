@@ -27,7 +27,17 @@ from featlint.sources import memo, pointers
 # The facts depend on these keys. Features, models, rules and waivers may change freely.
 KEYS = ("target",)
 # A change to these outdates the lock too, but a leak stays a leak, so facts on columns are kept.
-MINOR_KEYS = ("split", "time", "group", "task", "positive", "weight", "categorical", "read")
+MINOR_KEYS = (
+    "split",
+    "time",
+    "group",
+    "task",
+    "positive",
+    "weight",
+    "categorical",
+    "read",
+    "horizon",
+)
 
 
 class Cover(NamedTuple):
@@ -144,7 +154,9 @@ def _dvc(config: Config) -> str | None:
 
 
 def _changed(keys: Sequence[str], settings: Settings, lock: Lock) -> str | None:
-    changed = [key for key in keys if lock.settings.get(key) != _hash(getattr(settings, key))]
+    changed = [
+        key for key in keys if lock.settings.get(key, _hash(None)) != _hash(getattr(settings, key))
+    ]
     return f"{listed(changed)} changed" if changed else None
 
 

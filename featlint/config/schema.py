@@ -155,6 +155,9 @@ class Settings(Section, kw_only=True):
     available: Annotated[list[Available], doc("Features known at prediction time.")] = []
     serving: Annotated[Serving | None, doc("Rows logged at prediction time.")] = None
     build: Annotated[Build | None, doc("How the table is made, to replay it.")] = None
+    keep: Annotated[list[str], doc("Features that no advice drops, unless they leak.")] = []
+    protected: Annotated[list[str], doc("Not features; featlint looks for stand-ins.")] = []
+    descriptions: Annotated[dict[str, str], doc("What each column means, for the report.")] = {}
     categorical: Annotated[list[str], doc("Columns whose numbers are codes.")] = []
     read: Annotated[Read, doc("How to read the file.")] = field(default_factory=Read)
     split: Annotated[Split, doc("Which rows are held out.")] = field(default_factory=Split)

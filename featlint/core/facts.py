@@ -11,6 +11,7 @@ from featlint.core.proofs import Replay
 
 Measure = Literal["pearson", "spearman", "categorical"]
 MEASURES: tuple[Measure, ...] = ("pearson", "spearman", "categorical")
+Likeness = Literal["jitter", "refreshed", "interpolated", "windows"]
 TWINS = 0.9  # the association above which two columns stand in for each other
 RECORDED_FROM = 0.8  # weaker pairs are left out, to keep a lock short
 
@@ -59,11 +60,19 @@ class Overlap(Struct):
     share: float  # of the test rows, or of the class that has most
 
 
+class NearCopies(Struct):
+    kind: Likeness
+    share: float  # of the test rows, estimated from a sample
+
+
 class Holdout(Struct, kw_only=True, omit_defaults=True):
     train_rows: int
     test_rows: int
     scarcest: int | None = None  # test rows outside the commonest class
     overlap: Overlap | None = None  # on the features that were in use
+    near: NearCopies | None = None
+    shared_moments: int = 0  # pairs of group and time that occur on both sides
+    reaching_rows: int = 0  # training rows whose target is known only after the first test row
     shared_groups: int = 0
     test_groups: int = 0
     future_rows: int | None = None  # training rows after the first test row, if both have times

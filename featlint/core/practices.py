@@ -9,7 +9,17 @@ from featlint.core.findings import Location
 
 class Practice(Struct, frozen=True):
     kind: Literal[
-        "correlation-filter", "fit-before-split", "importance-on-train", "no-holdout", "unread"
+        "correlation-filter",
+        "fit-before-split",
+        "importance-on-train",
+        "no-holdout",
+        "unread",
+        "oversampling",
+        "shuffled-series",
+        "preprocessing",
+        "tuning",
+        "look-ahead",
+        "target-in-feature",
     ]
     what: str  # a clause, such as "`SelectKBest` is fitted on all rows, before the split on line 9"
     location: Location

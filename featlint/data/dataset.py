@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -76,6 +76,9 @@ class Dataset:
     sampling_weights: Array | None = None  # by class: undoes the favour shown to rare ones
     groups: Any = ()  # an Arrow array of the labels of `Rows.group`
     time_is_date: bool = False
+    horizon: float = 0  # in the unit of `Rows.time`
+    gap: float = 0  # that folds by time leave: the longer of `split.gap` and the horizon
+    given_split: bool = False  # the user's own column or files say which rows are held out
     # By column: how its training cells are spelt, where `x` does not show that.
     hidden: Mapping[int, tuple[Column, Array]] = field(default_factory=dict)
     spelling: Mapping[str, str] = field(default_factory=dict)  # stored names in another letter case
@@ -85,6 +88,11 @@ class Dataset:
     others: Untyped | None = None
     positions: Array | None = None
     unlabelled: Untyped | None = None  # a sample of the rows that have no target
+
+    def of(self, train: Rows) -> Dataset:
+        """With these training rows, and no others."""
+        gone: dict[str, Any] = {"full": None, "hidden": {}, "others": None, "unlabelled": None}
+        return replace(self, train=train, test=train.take(np.arange(0)), **gone)
 
     def other(self, name: str, rows: Rows) -> tuple[Column, Array]:
         """One of `others`, on these rows."""

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from featlint.config import durations
 from featlint.config.roles import candidates, named_columns, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
@@ -49,7 +50,9 @@ def load(
     decider = Decider(found.surveys, config, data[0].separator, guesses)
     cells = role_cells(found.roles, decider, data[0].pandas is not None, guesses)
     found.roles.clear()
-    every, task, groups = outline(cells, data_rows, config, guesses)
+    is_date = settings.time is not None and decider.coder(settings.time).kind == "date"
+    horizon, gap = (durations.length(config, k, is_date) for k in (("horizon",), ("split", "gap")))
+    every, task, groups = outline(cells, data_rows, config, guesses, gap)
     unlabelled = np.flatnonzero(np.isnan(cells["target"].values))
     unlabelled = unlabelled[subsample(len(unlabelled), UNLABELLED_ROWS)]
     del cells
@@ -125,5 +128,8 @@ def load(
         others=cells_of([0, 1], others),
         positions=positions,
         unlabelled=cells_of([2], names),
-        time_is_date=settings.time is not None and decider.coder(settings.time).kind == "date",
+        time_is_date=is_date,
+        horizon=horizon,
+        gap=max(gap, horizon),
+        given_split=settings.split.method in ("column", "files"),
     )

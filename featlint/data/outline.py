@@ -15,7 +15,7 @@ from featlint.core.text import counted
 from featlint.data import split
 from featlint.data.dataset import Rows
 from featlint.data.guesses import Guesses
-from featlint.data.split import TRAIN, Cells
+from featlint.data.split import DROPPED, TEST, TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
 from featlint.data.task import Regression, Task
 from featlint.data.values.arrays import from_texts
@@ -70,7 +70,7 @@ def role_cells(
 
 
 def outline(
-    cells: Mapping[str, Cells], data_rows: int, config: Config, guesses: Guesses
+    cells: Mapping[str, Cells], data_rows: int, config: Config, guesses: Guesses, gap: float
 ) -> tuple[Outline, Task, pa.Array]:
     """Every row's outline, the task, and the groups' labels. Test files follow `data_rows`."""
     settings = config.settings
@@ -81,6 +81,11 @@ def outline(
 
     side = np.zeros(len(known), np.int8)
     side[kept] = split.sides(config, cells, kept, data_rows, guesses)
+    if gap and (side == TEST).any():
+        moments = cells["time"].values
+        close = (side == TRAIN) & (moments + gap - 1e-9 > moments[side == TEST].min())
+        side[close] = DROPPED
+        guesses.say(f"Left out {counted(int(close.sum()), 'row')} in the gap before the test rows.")
     train = side == TRAIN
     if not train.any():
         raise InputError("The split leaves no training rows.", config.where("split"))

@@ -49,10 +49,11 @@ def describe(config: Config) -> str:
     settings = config.settings
     split, share = settings.split, percent(settings.split.test_size)
     stratified = ", stratified" if split.stratify else ""
+    gap = f", after a gap of {split.gap}" if split.gap else ""
     return {
         "random": f"a random {share} of rows held out (seed {split.seed}{stratified})",
         "group": f"{share} of the groups in `{settings.group}` held out (seed {split.seed})",
-        "time": f"the latest {share} of rows by `{settings.time}` held out",
+        "time": f"the latest {share} of rows by `{settings.time}` held out{gap}",
         "column": f"as the column `{split.column}` says",
         "files": f"test rows from `{split.test}`",
         "cv": f"{split.folds}-fold cross-validation, with no rows held out",

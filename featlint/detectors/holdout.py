@@ -11,6 +11,7 @@ from featlint.core.facts import Holdout
 from featlint.core.findings import Estimate
 from featlint.data.dataset import Rows
 from featlint.data.task import Binary
+from featlint.detectors.near_copies import SHARE, near_copies
 from featlint.detectors.overlap import overlap
 from featlint.measurements.folds import MIN_ROWS, dependence_of
 from featlint.measurements.importance import permutation_importance
@@ -38,10 +39,15 @@ def holdout_counts(study: Study) -> Holdout:
     if study.task.classes:
         found.scarcest = int(test.rows - test.classes.max())
     found.overlap = overlap(study)
+    found.near = None if found.overlap and found.overlap.share > SHARE else near_copies(study)
+    found.shared_moments = len(np.intersect1d(train.moments, test.moments))
     found.test_groups = len(test.groups)
     found.shared_groups = len(np.intersect1d(train.groups, test.groups))
     if len(train.times) and len(test.times):
         found.future_rows = int((train.times > test.times.min()).sum())
+        known = train.times + study.dataset.horizon - 1e-9
+        found.reaching_rows = int((known > test.times.min()).sum()) - found.future_rows
+        found.reaching_rows *= study.dataset.horizon > 0
         sides = (("Training", train.times), ("Test", test.times))
         found.spans = [Span(name, float(t.min()), float(t.max()), len(t)) for name, t in sides]
     return found

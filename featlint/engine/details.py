@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from featlint.core.errors import TooLittleData
 from featlint.core.result import FeatureRow, Result, Scores, Skipped
 from featlint.core.text import listed
+from featlint.engine import profile
 from featlint.engine.options import RunOptions
 from featlint.engine.overview import Overview
 from featlint.evidence import Evidence
@@ -27,6 +28,7 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
         result.notes += evidence.study.learner.notes()
         if options.detail:
             _add_overview(result, evidence, charts=options.charts)
+            profile.add(result, evidence)
     except TooLittleData as error:
         if not any(each.status == "not-assessed" for each in result.skipped):
             result.skipped.append(Skipped("score", str(error), "not-assessed"))
@@ -49,7 +51,6 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
     result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
         row.status = _status(row, result, evidence)
-        row.confirmed_by = evidence.confirmed.get(row.name)
     if overview.shap is None:
         result.notes.append(
             "SHAP values are withheld: none that add up could be had for this model."

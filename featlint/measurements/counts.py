@@ -23,6 +23,7 @@ class Side:
     hashes: list[Array]  # for each of three thirds of the columns, a hash of each row
     groups: Array
     times: Array
+    moments: Array  # a hash of each pair of group and time
     classes: Array  # rows of each
     labels: Array  # each row's class
 
@@ -43,6 +44,7 @@ class _Plan:
     classes: int
     floor: float | None
     thirds: list[list[int]]
+    moments: bool
 
 
 def count_all_rows(
@@ -56,7 +58,13 @@ def count_all_rows(
     telling = [j for j, each in enumerate(columns) if each.name in listed and not _names_rows(each)]
     telling.sort(key=lambda j: -columns[j].distinct)
     thirds = [telling[i::3] for i in range(3)] if dataset.summary.test_rows else []
-    plan = _Plan([each.scale for each in columns], len(dataset.task.classes) or 2, floor, thirds)
+    plan = _Plan(
+        [each.scale for each in columns],
+        len(dataset.task.classes) or 2,
+        floor,
+        thirds,
+        dataset.given_split,
+    )
     count = partial(_count, plan)
     found = (
         dataset.full.map(count, runner) if dataset.full else [count(dataset.train, dataset.test)]
@@ -100,7 +108,14 @@ def _side(rows: Rows, plan: _Plan) -> Side:
     groups = np.empty(0, int) if rows.group is None else np.unique(rows.group)
     times = np.empty(0) if rows.time is None else rows.time[~np.isnan(rows.time)]
     labels = _classes(rows, plan).astype(np.int8)
-    return Side(len(rows), hashes, groups, times, np.bincount(labels, None, plan.classes), labels)
+    moments = np.empty(0, np.uint64)
+    if plan.moments and rows.group is not None and rows.time is not None:
+        moments = row_hashes(np.column_stack([rows.group, rows.time]), range(2))[
+            ~np.isnan(rows.time)
+        ]
+    return Side(
+        len(rows), hashes, groups, times, moments, np.bincount(labels, None, plan.classes), labels
+    )
 
 
 def row_hashes(x: Array, columns: Iterable[int]) -> Array:
@@ -130,6 +145,7 @@ def _joined(sides: Sequence[Side]) -> Side:
         [np.concatenate(parts) for parts in zip(*(side.hashes for side in sides), strict=True)],
         np.unique(np.concatenate([side.groups for side in sides])),
         np.concatenate([side.times for side in sides]),
+        np.concatenate([side.moments for side in sides]),
         np.sum([side.classes for side in sides], axis=0),
         np.concatenate([side.labels for side in sides]),
     )

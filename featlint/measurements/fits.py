@@ -106,6 +106,29 @@ class Fits:
             *(on._joined(fit.columns, fit.models, list(p)) for p in zip(*parts, strict=True))
         )
 
+    def gain_over_folds(self, folds: Folds, columns: Iterable[int]) -> Gain:
+        """Of these folds over others that hold out the same rows. Both are scored as one pool."""
+        own, other = (
+            self(columns),
+            Fits(self.learner, replace(folds, kind="random"), self.metric, self.runner),
+        )
+        order = np.argsort(self.folds.scored)[folds.scored]
+        same = Prediction(own.expected[order], own.response[order])
+        old, new = other(own.columns), other._joined(own.columns, own.models, [same])
+        # The test asks whether these rows gain, so it counts each. The interval is for new ones.
+        fall = scores.mean((old.loss - new.loss) / other.mean_loss(old), folds.weight)
+        loss = Statistic.of(*fall, Dependence.none(len(folds.y)), REUSE_IN_A_TEST)
+        return replace(other._gain(old, new), loss=loss)
+
+    def on(self, folds: Folds) -> "Fits":
+        """The same fits, for folds that differ only in which rows count as independent."""
+        other = Fits(self.learner, folds, self.metric, self.runner)
+        other._done = {
+            k: replace(f, scored=other.scored(f.response), importance={})
+            for k, f in self._done.items()
+        }
+        return other
+
     def _statistic(self, fit: Fit) -> Statistic:
         return Statistic.of(*fit.scored, self.folds.dependence, REUSE_IN_A_SCORE)
 

@@ -110,10 +110,12 @@ def cut(dataset: Dataset, split: Split, dependence: Dependence, *, forward: bool
     kind: Kind = "random" if rows.group is None else "group"
     if rows.time is not None and follows_time(dataset, split):
         kind, period = "time", periods(rows.time, count + 1)
-        masks = [
-            (period < k if forward else period != k, period == k) for k in range(period.max() + 1)
-        ]
-        pairs = [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in masks if a.any()]
+        pairs = []
+        for held in (period == k for k in range(period.max() + 1)):
+            start, end = np.min(rows.time[held]), np.max(rows.time[held])
+            fitted = ~held & (rows.time + dataset.gap - 1e-9 < start)
+            fitted |= ~held & ~(rows.time - dataset.gap + 1e-9 <= end) & (not forward)
+            pairs += [(np.flatnonzero(fitted), np.flatnonzero(held))] if fitted.any() else []
     elif rows.group is not None:
         pairs = by_group(rows.group, count, split.seed)
     else:
@@ -124,7 +126,8 @@ def cut(dataset: Dataset, split: Split, dependence: Dependence, *, forward: bool
         with warnings.catch_warnings(action="ignore"):  # that a class is smaller than `count`
             pairs = list(splitter.split(rows.y, rows.y))
     if not pairs:
-        raise TooLittleData(f"the training rows are all of one {kind}, so none can be held out")
+        span = "within the gap or horizon" if dataset.gap else f"of one {kind}"
+        raise TooLittleData(f"the training rows are all {span}, so none can be held out")
     return Folds.of(kind, rows, dependence, pairs)
 
 

@@ -40,6 +40,7 @@ class Study:
     binned: Sequence[Binned] = ()  # the first columns
     favour: Sequence[int] | None = None
     listed: Sequence[str] | None = None  # the columns by which rows are compared; by default all
+    given: Dependence | None = None  # which rows are alike, if that was found and not declared
 
     def __post_init__(self) -> None:
         self.rows, self.task = self.dataset.train, self.dataset.task
@@ -48,23 +49,29 @@ class Study:
 
     def on(self, rows: Rows) -> "Study":
         """The same columns, on these training rows alone."""
-        dataset = replace(
-            self.dataset, train=rows, test=rows.take(np.arange(0)), full=None, hidden={}
-        )
+        dataset = self.dataset.of(rows)
         return Study(dataset, self.split, self.runner, self.metric)
 
     def classifying(self, y: Array, classes: tuple[str, str]) -> "Study":
         """The same columns and rows, with another, binary target."""
         task = Binary(self.task.target, classes)
         dataset = replace(self.dataset, task=task, train=replace(self.rows, y=y))
-        return Study(dataset, self.split, self.runner, Metric.of(None, task), self.columns)
+        return Study(
+            dataset, self.split, self.runner, Metric.of(None, task), self.columns, given=self.given
+        )
+
+    def respecting(self, dependence: Dependence) -> "Study":
+        """The same folds and fits, with intervals and tests that allow for this."""
+        other = replace(self, binned=self.columns, given=dependence)
+        vars(other).update(learner=self.learner, reference=self.reference.on(other.folds))
+        return other
 
     def of_columns(self, columns: Sequence[Binned]) -> "Study":
         """The same training rows, with other columns."""
         x = np.array([each.values for each in columns]).T
         other = self.on(replace(self.rows, x=x, stored=None))
         dataset = replace(other.dataset, columns=[each.column for each in columns])
-        return Study(dataset, self.split, self.runner, self.metric, columns)
+        return Study(dataset, self.split, self.runner, self.metric, columns, given=self.given)
 
     @cached_property
     def on_ranks(self) -> "Study":
@@ -72,7 +79,15 @@ class Study:
         if self.task.classes:
             return self
         dataset = replace(self.dataset, train=replace(self.rows, y=self.outcome.ranks))
-        return Study(dataset, self.split, self.runner, Metric.of(None, self.task), self.columns, [])
+        return Study(
+            dataset,
+            self.split,
+            self.runner,
+            Metric.of(None, self.task),
+            self.columns,
+            [],
+            given=self.given,
+        )
 
     def other(self, name: str) -> Binned:
         """A column that is not measured, such as an excluded one."""
@@ -120,7 +135,9 @@ class Study:
 
     @cached_property
     def dependence(self) -> Dependence:
-        return dependence_of(self.rows, self.columns, follows_time(self.dataset, self.split))
+        return self.given or dependence_of(
+            self.rows, self.columns, follows_time(self.dataset, self.split)
+        )
 
     @cached_property
     def folds(self) -> Folds:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from featlint import sources
-from featlint.config import durations, paths
+from featlint.config import paths
 from featlint.config.schema import Config
 from featlint.core import files
 from featlint.core.errors import InputError
@@ -121,11 +121,12 @@ class _Run:
         ) as builder:
             first, second = self._unchanged(builder, inputs, own)
             baseline = Baseline(config, dataset, first, second)
-            horizon = durations.length(config, ("horizon",), dataset.time_is_date)
             zones = {has_zone(each.rows[name]) for each in inputs for name in each.clocks}
             zones |= {has_zone(first.batches[0][settings.time])} if settings.time else set()
             roles = [name for role, name in dataset.roles.items() if role != "target"]
-            changer = Changer(inputs, baseline, horizon, WIDEST_ZONE * (len(zones) > 1), roles)
+            changer = Changer(
+                inputs, baseline, dataset.horizon, WIDEST_ZONE * (len(zones) > 1), roles
+            )
             probes = plan(settings, baseline, changer)
             answers = self.runner.spread(
                 _probe,

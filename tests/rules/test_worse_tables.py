@@ -67,7 +67,10 @@ WORSE = {
 def test_a_failing_table_still_fails(fault, change, seed):
     table, frame, keys = faulty(fault, seed)
     findings = lint(WORSE[change](table.rng, frame, keys), LEAK, OVERLAP).findings
-    assert "error" in [each.severity for each in findings] or change == "smooth leaks"
+    assert "error" in [each.severity for each in findings] or (fault, change) == (
+        OVERLAP,
+        "smooth leaks",
+    )
     if fault == LEAK:
         assert "leak" in [name for each in findings for name in each.features]
     elif "leaks" not in change:  # their new values make each copy a row of its own

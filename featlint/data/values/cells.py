@@ -107,11 +107,11 @@ def quick_numbers(
         texts = pc.replace_substring(texts, ",", ".")
     texts = pc.ascii_trim_whitespace(texts)
     absent = _is_missing_word(texts, missing)
-    if (rest := parse_plain(texts.filter(~absent))) is None:
+    if (rest := parse_plain(pc.filter(texts, ~absent))) is None:
         return None
     values = np.full(len(texts), np.nan)
     values[~absent] = rest
-    return values, set(pc.unique(texts.filter(absent)).to_pylist()) - {""}
+    return values, set(pc.unique(pc.filter(texts, absent)).to_pylist()) - {""}
 
 
 def has_text(column: pa.ChunkedArray) -> Array:
@@ -128,9 +128,9 @@ def used_labels(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 def missing_labels(texts: pa.Array, missing: Sequence[str] | None) -> list[str]:
     """The texts that are not categories. `NA` is a category among codes such as `EU` and `APAC`."""
     absent = _is_missing_word(texts, missing)
-    words: list[str] = texts.filter(absent).to_pylist()
+    words: list[str] = pc.filter(texts, absent).to_pylist()
     if missing is None and "NA" in words:
-        others = texts.filter(~absent)
+        others = pc.filter(texts, ~absent)
         codes = matching(others, "^[A-Z]{2,5}$").all() and matching(others, "^..$").any()
         if codes and not among(others, ["YES"]).any():
             words.remove("NA")
@@ -179,7 +179,7 @@ class Coder:
             return quick[0]
         codes, texts = labels(array)
         values, known = np.full(len(texts), np.nan), ~is_missing(texts, self.missing)
-        values[known] = self.parse(texts.filter(known))
+        values[known] = self.parse(pc.filter(texts, known))
         return values[codes]
 
     def _stored(self, array: pa.Array) -> Array:

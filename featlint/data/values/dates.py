@@ -69,7 +69,7 @@ def parse_format(texts: pa.Array, format: str) -> Array:
     days = _microseconds(texts, [format]) / MICROSECONDS_A_DAY
     if not format.startswith("%Y-"):  # cells that a file stores as real dates arrive as ISO text
         iso = np.isnan(days) & matching(texts, r"^\d{4}-\d\d-\d\d")
-        days[iso] = parse_dates(texts.filter(iso), True)
+        days[iso] = parse_dates(pc.filter(texts, iso), True)
     return days
 
 

@@ -29,7 +29,7 @@ def with_levels(
         texts = complete
     if coder.missing is None:
         guesses.missing_words.update(filter(None, absent))
-    levels = texts.filter(~among(texts, absent))
+    levels = pc.filter(texts, ~among(texts, absent))
     few = levels[:0] if len(levels) > 1000 else levels  # free text always has look-alikes
     if len({label.casefold().rstrip(".") for label in few.to_pylist()}) < len(few):
         guesses.about(name, LOOK_ALIKES)

@@ -30,7 +30,7 @@ def parse_numbers(texts: pa.Array, decimal: str = ".", thousands: str | None = N
     digits = rf"(?:(?:{grouped}|\d+)(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?"
     amount = rf"(?:{UNIT} *)?[-+−]?{digits}(?: *{UNIT})?"
     fits = matching(texts, rf"^(?:[-+−]?{amount}|{UNIT}?\({amount}\)|{amount}-)$")
-    found = texts.filter(fits)
+    found = pc.filter(texts, fits)
     bare = pc.replace_substring_regex(found, rf"{UNIT}|^[-+]+|-$|[^-+\deE{point}]", "")
     bare = pc.replace_substring(pc.utf8_ltrim(bare, "+-"), decimal, ".")
     sign = np.where(matching(found, r"^[^\d]*[-−(]|-$"), -1.0, 1.0)
@@ -47,7 +47,9 @@ def parse_truths(texts: pa.Array) -> Array:
 
 def has_leading_zeros(texts: pa.Array) -> bool:
     """Whether there is a code such as 01234."""
-    suspects = texts.filter(mask(pc.starts_with(texts, "0")) & ~mask(pc.starts_with(texts, "0.")))
+    suspects = pc.filter(
+        texts, mask(pc.starts_with(texts, "0")) & ~mask(pc.starts_with(texts, "0."))
+    )
     return bool(matching(pc.unique(suspects), r"^0\d+$").any())
 
 

@@ -87,7 +87,7 @@ def _survey_bare(texts: pa.Array, decimal: str, values: Array, words: set[str]) 
     """For bare numbers, unless the mark could as well stand for thousands."""
     marked = [text for text in texts[:8].to_pylist() if decimal in (text or "")]
     if all(map(GROUPED.fullmatch, marked)):
-        marked = texts.filter(mask(pc.match_substring(texts, decimal)))[:64].to_pylist()
+        marked = pc.filter(texts, mask(pc.match_substring(texts, decimal)))[:64].to_pylist()
         if marked and all(map(GROUPED.fullmatch, marked)):
             return None
     values = values[~np.isnan(values)]
@@ -119,7 +119,7 @@ def _survey_texts(
     texts: pa.Array, parsers: Mapping[str, Parser], missing: Sequence[str] | None
 ) -> Survey:
     absent = is_missing(texts, missing)
-    words, texts = set(texts.filter(absent).to_pylist()) - {""}, texts.filter(~absent)
+    words, texts = set(pc.filter(texts, absent).to_pylist()) - {""}, pc.filter(texts, ~absent)
     found = Survey({}, len(texts), missing_words=words, text=True)
     readings = {}
     digits = matching(texts[:64], r"\d").any()
@@ -130,12 +130,14 @@ def _survey_texts(
             continue
         values = parse(texts)
         if np.isnan(values).sum() <= MOST_STRAYS:
-            found.strays[key] = set(texts.filter(np.isnan(values)).to_pylist())
+            found.strays[key] = set(pc.filter(texts, np.isnan(values)).to_pylist())
             readings[key] = values
     for one, other in (NUMBERS, DATES):
         if one in readings and other in readings:
             differ = (readings[one] < readings[other]) | (readings[one] > readings[other])
-            found.example = found.example or next(iter(texts.filter(differ)[:1].to_pylist()), None)
+            found.example = found.example or next(
+                iter(pc.filter(texts, differ)[:1].to_pylist()), None
+            )
     found.zeros = has_leading_zeros(texts)
     return found
 

@@ -30,8 +30,7 @@ class Reference:
         """`store` keeps the trees between runs. Splits on `favour` count for more, so that the
         trees find an interaction among those columns."""
         # A copy goes to each worker of a cluster, which needs only the training matrix.
-        train = replace(dataset.train, stored=None)
-        self.dataset = replace(dataset, train=train, test=train.take(np.arange(0)), full=None)
+        self.dataset = dataset.of(replace(dataset.train, stored=None))
         self.store, self.favour, self.bins = store, favour, bins.Bins(self.dataset)
 
     def notes(self) -> Iterator[str]:

@@ -6,6 +6,7 @@ from featlint.core.errors import TooLittleData
 from featlint.core.result import FeatureRow, Result, Scores, Skipped
 from featlint.core.text import listed
 from featlint.engine import profile
+from featlint.engine.charts import Charts
 from featlint.engine.options import RunOptions
 from featlint.engine.overview import Overview
 from featlint.evidence import Evidence
@@ -56,7 +57,7 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
             "SHAP values are withheld: none that add up could be had for this model."
         )
     if charts:
-        result.charts = overview.charts()
+        result.charts = Charts(overview).all()
 
 
 def _status(row: FeatureRow, result: Result, evidence: Evidence) -> str:

@@ -67,8 +67,8 @@ def review(answer):
         if not read:
             break
         if PROMPT.search(said[seen:]):
-            asked = re.findall(r"\x1b\[1m(`.*)\x1b\[0m|  (`\w+`)\? ", said[seen:])[-1]
-            line, seen = answer(set(re.findall(r"`(\w+)`", "".join(asked)))), len(said)
+            asked = re.findall(r"\x1b\[1m(`.*)\x1b\[0m|  (`\w+`)\? ", said[seen:]) or [()]
+            line, seen = answer(set(re.findall(r"`(\w+)`", "".join(asked[-1])))), len(said)
             if line is None:
                 time.sleep(0.5)  # `input` misses a signal between its prompt and its read
                 child.send_signal(signal.SIGINT)
@@ -95,6 +95,22 @@ def test_truthful_answers_lead_to_an_honest_sign_off():
     )
     assert {(each.reason, each.by) for each in settings.available} == {("on the form", "risk team")}
     assert all(note in CONFIG.read_text() for note in ("# last month's export", "# from the form"))
+    assert assess(load(CONFIG), RunOptions()).passed
+
+
+def test_a_stand_in_can_be_accepted_or_dropped():
+    table = Table(600)
+    protected = {name: table.chance(0.5) for name in ("sex", "veteran")}
+    stand_ins = {"height": 3 * protected["sex"], "pension": 3 * protected["veteran"]}
+    columns = protected | {name: each + table.normal() for name, each in stand_ins.items()}
+    table.case(table.event(), columns)[0].to_csv("data.csv", index=False)
+    known = "available: [{features: ['*'], reason: on the form, by: risk}]\n"
+    CONFIG.write_text(f"{TEXT.partition('features')[0]}protected: [sex, veteran]\n{known}")
+    answers = iter(["accept it sets the dose", "drop"])
+    code, said = review(lambda names: next(answers))
+    settings = load(CONFIG).settings
+    assert (code, settings.exclude) == (0, ["pension"]), said
+    assert [(w.rule, w.features) for w in settings.waivers] == [("proxy-feature", ["height"])]
     assert assess(load(CONFIG), RunOptions()).passed
 
 

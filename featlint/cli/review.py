@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 NO_TERMINAL = (
     "`featlint review` asks questions, so it needs a terminal. Without one, run `featlint check`, "
-    "and list each feature that it asks about under `available` or `unavailable`."
+    "and list each feature that it asks about under `available` or `unavailable`. Any other "
+    "question takes a waiver."
 )
 HOW = "Answers are saved as you go. Words after `known` or `accept` are kept as the reason."
 
@@ -82,13 +83,16 @@ def _record(session: Review, names: list[str], answer: str, reason: str) -> None
 def _other(session: Review, question: Question) -> None:
     _tell("", click.style(question.rule, bold=True), raw=True)
     _tell(*(f"  {line}" for line in (question.why, question.worth, question.advice) if line))
-    answer, reason = _ask(
-        "Accept it as it is, or skip it and change the config?", ["accept", "skip"]
-    )
+    if session.can_drop(question):
+        answer, reason = _ask("Accept the use, or drop what is named?", ["accept", "drop", "skip"])
+    else:
+        answer, reason = _ask("Accept it, or skip it and change the config?", ["accept", "skip"])
     while answer == "accept" and not reason:
         reason = input("  Why is it acceptable? ").strip()
     if answer == "accept":
         session.accept(question, reason)
+    elif answer == "drop":
+        session.drop(question.features)
     else:
         session.skipped += 1
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from featlint.config import edit
 from featlint.config.declared import when
 from featlint.config.load import load
+from featlint.config.roles import matches
 from featlint.config.schema import Config
 from featlint.core.findings import Finding
 from featlint.core.text import score
@@ -32,12 +33,13 @@ class Question(Struct, frozen=True):
     why: str
     worth: str
     advice: str = ""  # of a question that is not about timing
+    subject: str = ""
 
     @property
     def identity(self) -> set[tuple[str, ...]]:
         if self.rule in TIMING:
             return {(name,) for name in self.features}
-        return {(self.rule, *self.features)}
+        return {(self.rule, self.subject, *self.features)}
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Review:
     by: str
     asked: set[tuple[str, ...]] = field(default_factory=set)
     skipped: int = 0
+    dropped: set[str] = field(default_factory=set)
     evidence: Evidence | None = None
 
     def questions(self) -> Iterator[Question]:
@@ -57,7 +60,9 @@ class Review:
                 while (yield from self._round(TIMING)):
                     pass
                 if late == self.config.settings.unavailable:
-                    yield from self._round(())
+                    # Dropping a stand-in changes what the other questions are.
+                    while (yield from self._round(())) and self.dropped:
+                        pass
                     return
 
     def _round(self, rules: tuple[str, ...]) -> Generator[Question, None, bool]:
@@ -65,6 +70,8 @@ class Review:
         findings.sort(key=lambda each: TIMING.index(each.rule) if each.rule in TIMING else 9)
         before = len(self.asked)
         for question in (q for finding in findings for q in self._of(finding)):
+            if self.dropped.intersection(question.features):
+                continue
             if new := question.identity - self.asked:
                 self.asked |= new
                 names = [n for n in question.features if (n,) in new] or question.features
@@ -80,7 +87,7 @@ class Review:
                     finding.rule, block.features, WHY[block.why], worth * (block.worth > 0)
                 )
         elif finding.rule in TIMING or finding.question:
-            words = finding.message, finding.cost, finding.advice
+            words = finding.message, finding.cost, finding.advice, finding.subject
             yield Question(finding.rule, finding.features, *words)
 
     def known(self, names: Sequence[str], reason: str) -> None:
@@ -90,10 +97,27 @@ class Review:
         self._reload()
 
     def late(self, names: Sequence[str]) -> None:
+        self._stop_using(names, "unavailable")
+
+    def can_drop(self, question: Question) -> bool:
+        """A fitted model keeps its inputs, whatever the config says."""
+        assert self.evidence
+        return (
+            question.rule == "proxy-feature"
+            and not self.evidence.model.inputs
+            and set(question.features) < set(self.evidence.used)
+            and not any(matches(name, self.config.settings.keep) for name in question.features)
+        )
+
+    def drop(self, names: Sequence[str]) -> None:
+        self.dropped.update(names)
+        self._stop_using(names, "exclude")
+
+    def _stop_using(self, names: Sequence[str], key: str) -> None:
         listed = self.config.settings.features or ()
         if set(names).intersection(listed):
             edit.write_features(self.config, [name for name in listed if name not in names])
-        edit.append(self.config, "unavailable", names)
+        edit.append(self.config, key, names)
         self._reload()
 
     def accept(self, question: Question, reason: str) -> None:

@@ -41,7 +41,7 @@ def keys(settings: Settings) -> list[str]:
 
 def candidates(header: Sequence[str], settings: Settings) -> list[str]:
     taken = set(roles(settings).values())
-    barred = [*settings.exclude, *settings.unavailable]
+    barred = [*settings.exclude, *settings.unavailable, *settings.protected]
     return [name for name in header if name not in taken and not matches(name, barred)]
 
 
@@ -61,8 +61,10 @@ def named_columns(settings: Settings) -> Iterator[tuple[tuple[str | int, ...], s
     yield from ((("read", "dates", name), name) for name in settings.read.dates)
     yield from ((("read", "numbers"), name) for name in settings.read.numbers)
     yield from ((("categorical", at), name) for at, name in enumerate(settings.categorical))
-    for key, patterns in (("exclude", settings.exclude), ("unavailable", settings.unavailable)):
+    yield from ((("descriptions", name), name) for name in settings.descriptions)
+    for key in ("exclude", "unavailable", "protected", "keep"):
         # A pattern may guard against columns that do not exist yet.
+        patterns = getattr(settings, key)
         yield from (((key, at), name) for at, name in enumerate(patterns) if not is_glob(name))
     for key, section in (("serving", settings.serving), ("build", settings.build)):
         yield from (((key, "key"), name) for name in (section.key if section else ()))

@@ -20,7 +20,7 @@ def read_header(first: Table, config: Config, guesses: Guesses) -> list[str]:
     if not first.schema:
         raise InputError(f"`{first.shown}` is empty.", config.where("data"))
     check_names(list(first.schema), config)
-    for pattern in (*settings.exclude, *settings.unavailable):
+    for pattern in (*settings.exclude, *settings.unavailable, *settings.protected):
         if is_glob(pattern) and not any(matches(name, [pattern]) for name in first.schema):
             guesses.say(f"The pattern `{pattern}` matches no column.")
     # A table's writer adds these: a saved index, or what follows a last separator.
@@ -38,7 +38,8 @@ def usable_columns(
     """The columns to measure, and those that cannot be, with the reason."""
     settings = config.settings
     wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ())])
-    needed, unusable = dict.fromkeys([*roles(settings).values(), *wanted]), {}
+    protected = [name for name in header if matches(name, settings.protected)]
+    needed, unusable = dict.fromkeys([*roles(settings).values(), *protected, *wanted]), {}
     for table in tables:
         if absent := [name for name in needed if name not in table.schema]:
             message = f"`{table.shown}` lacks {listed(absent)}, which `{tables[0].shown}` has."
@@ -46,9 +47,10 @@ def usable_columns(
         for name in needed:
             if storage(table.schema[name]) == "other":
                 unusable[name] = "It holds lists, records or bytes, not numbers, dates or text."
-    for role, name in roles(settings).items():
+    for key, name in (*roles(settings).items(), *(("protected", name) for name in protected)):
         if name in unusable:
-            raise InputError(f"`{name}` cannot be the {role}. {unusable[name]}", config.where(role))
+            message = f"`{key}` cannot name `{name}`. {unusable[name]}"
+            raise InputError(message, config.where(key))
     names = [name for name in wanted if name not in unusable]
     if not names:
         raise InputError(
@@ -60,14 +62,15 @@ def usable_columns(
 def other_columns(
     tables: Sequence[Table], header: Sequence[str], measured: Sequence[str], config: Config
 ) -> list[str]:
-    """The columns that are fetched beside those that are measured: keys, and some barred ones."""
+    """The columns that are fetched and not measured: keys, protected ones, and some barred ones."""
     settings, taken = config.settings, {*measured, *roles(config.settings).values()}
     barred = sorted(
         (name for name in header if name not in taken),
         key=lambda name: not matches(name, settings.unavailable),
     )
+    protected = [name for name in header if matches(name, settings.protected)]
     return [
         name
-        for name in dict.fromkeys([*keys(settings), *barred[:MOST_BARRED]])
+        for name in dict.fromkeys([*keys(settings), *protected, *barred[:MOST_BARRED]])
         if all(name in each.schema and storage(each.schema[name]) != "other" for each in tables)
     ]

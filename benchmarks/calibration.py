@@ -79,7 +79,7 @@ def run(kind, metric, seed):
         new, shuffled = new_rows(binary)
         whole, truth = (
             fits.learner.fit(used, np.arange(len(study.rows))),
-            true_score(fits(used).models, metric, new),
+            true_score(fits.models(used), metric, new),
         )
         intervals = {
             f"{metric}, folds": (evidence.score("ab"), truth),
@@ -90,11 +90,11 @@ def run(kind, metric, seed):
         }
         if metric not in ("r2", "roc_auc"):
             return intervals, {}
-        without = true_score(fits(study.indices("a")).models, metric, new)
+        without = true_score(fits.models(study.indices("a")), metric, new)
         intervals[f"{metric}, gain"] = evidence.gain("a", "ab").change, truth - without
-        fall = truth - true_score(fits(used).models, metric, shuffled)
+        fall = truth - true_score(fits.models(used), metric, shuffled)
         intervals[f"{metric}, importance"] = evidence.importance["b"].score, fall
-        with_noise = true_score(fits(study.indices(["a", "b", "noise"])).models, metric, new)
+        with_noise = true_score(fits.models(study.indices(["a", "b", "noise"])), metric, new)
         intervals[f"{metric}, no gain"] = (
             evidence.gain("ab", ["a", "b", "noise"]).change,
             with_noise - truth,

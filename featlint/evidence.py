@@ -23,10 +23,12 @@ from featlint.detectors.structure import Structure, undeclared_structure
 from featlint.detectors.twins import strengths
 from featlint.measurements import folds
 from featlint.measurements.fits import Fits, Gain, as_score
-from featlint.measurements.importance import Importance, permutation_importance
+from featlint.measurements.importance import Importance, affordable, permutation_importance
+from featlint.measurements.one_hot import joined
+from featlint.measurements.refits import Refits
 from featlint.measurements.study import Study
 from featlint.measurements.test_rows import on_test_rows
-from featlint.models.base import Fitted
+from featlint.models.base import Fitted, Learner
 from featlint.models.user import UserModel
 from featlint.selection import filters
 from featlint.stats.levels import PER_TABLE, STRICT
@@ -42,6 +44,8 @@ class Evidence:
         replay: Replay | None,
     ) -> None:
         self.replay = replay
+        # Whether every comparison of lists is the user's model's. Else the reference model screens.
+        self.thorough = False
         self.config, self.model, self.fingerprint = config, model, fingerprint
         self.dataset, self.label, self._study = study.dataset, study.metric.label, study
 
@@ -77,7 +81,7 @@ class Evidence:
     def under(self, config: Config) -> "Evidence":
         """The same measurements, for a config that differs only in its statements and its list."""
         other = Evidence(config, self._study, self.model, self.fingerprint, self.replay)
-        shared = ("structure", "study", "_measured", "_refits", "serving")
+        shared = ("structure", "study", "_measured", "_begun", "_refits", "serving", "thorough")
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
         return other
 
@@ -95,9 +99,9 @@ class Evidence:
             leaks=find_leaks(study, self._proven),
             replay=self.replay,
             dominant=[],
-            pairs=(pairs := study.association.pairs(RECORDED_FROM)),
+            pairs=(pairs := study.pairs(RECORDED_FROM)),
             strength=strengths(study, pairs),
-            issues=column_issues(study),
+            issues=[each for each in column_issues(study) if each.feature not in study.category_of],
             holdout=holdout_counts(study),
         )
 
@@ -152,64 +156,113 @@ class Evidence:
     def matters(self, name: str) -> bool:
         """Whether a feature predicts, alone or in the model."""
         alone = self.study.relevance[self.study.index[name]].p < PER_TABLE
-        return alone or name not in self.importance or self.importance[name].loss.p < STRICT
+        return alone or name not in self.screened or self.screened[name].loss.p < STRICT
+
+    def begin(self) -> None:
+        """Start the user's model on the list in use, beside the rules' own work."""
+        if self.model.refit:
+            self._begun.begin(tuple(self._declared.varied(self.used)))
 
     def fits(self, names: Iterable[str] = ()) -> Fits:
         """The user's model on the folds, if it can take these columns; else the reference model."""
         refit = self.model.refit
-        return (
-            self._refits
-            if refit and refit.takes(self.study.varied(names))
-            else self.study.reference
-        )
+        takes = refit and refit.takes(self.study.varied(names))
+        return self._refits if takes else self.study.reference
+
+    @cached_property
+    def _begun(self) -> Refits:
+        assert self.model.refit
+        study = self._declared
+        return Refits(self.model.refit, study.folds, study.metric, study.runner)
 
     @cached_property
     def _refits(self) -> Fits:
-        assert self.model.refit
-        return Fits(self.model.refit, self.study.folds, self.study.metric, self.study.runner)
+        return Fits(self._begun, self.study.folds)
+
+    def scores(self, *lists: Sequence[str]) -> list[Score]:
+        """The user's model's, for the list in use and for any that a finding has had refitted."""
+        study, used = self.study, self.study.varied(self.used)
+
+        def fits(names: Sequence[str]) -> Fits:
+            own, columns = self.fits(names), study.varied(names)
+            wanted = self.thorough or columns == used or own.refits.has(tuple(columns))
+            return own if wanted else study.reference
+
+        chosen = list(zip(map(fits, lists), map(study.varied, lists), lists, strict=True))
+        for each in dict.fromkeys(each for each, _, _ in chosen):
+            each.several(columns for own, columns, _ in chosen if own is each)
+        return [replace(own.score(columns), features=len(names)) for own, columns, names in chosen]
 
     def score(self, names: Sequence[str]) -> Score:
-        return replace(self.fits(names).score(self.study.varied(names)), features=len(names))
+        return self.scores(names)[0]
 
     @cached_property
     def test_scores(self) -> list[Score]:
         """For sign-off alone: of the fitted model if there is one, and then of a refit."""
-        study, fits, trained = self.study, self.fits(), self.model.trained
-        models: dict[str, Fitted | None] = {"fitted model": trained} if trained else {}
+        study, fits, refit, trained = self.study, self.fits(), self.model.refit, self.model.trained
+        models: dict[str, Fitted | Learner] = {"fitted model": trained} if trained else {}
+        models[fits.name] = refit.unbounded() if refit else fits.learner
         values = {
             name: on_test_rows(study, fits, study.varied(self.used), model)
-            for name, model in (models | {fits.name: None}).items()
+            for name, model in models.items()
         }
         return [
             as_score(value, study.metric, len(self.used), name) for name, value in values.items()
         ]
 
-    def gain(self, before: Iterable[str], after: Iterable[str]) -> Gain:
+    def gain(self, before: Iterable[str], after: Iterable[str], *, own: bool = False) -> Gain:
+        """With `own`, the figure is the point, and worth refits of the user's model."""
         before, after = list(before), list(after)
-        return self.fits([*before, *after]).gain(
-            self.study.varied(before), self.study.varied(after)
-        )
+        fits = self.fits([*before, *after]) if own or self.thorough else self.study.reference
+        return fits.gain(self.study.varied(before), self.study.varied(after))
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The features whose importance is reported. The user's model is described as it is; the
+        reference model does without suspected leaks, which would hide the rest."""
+        return self.used if self.model.refit else self.facts.clean
 
     @cached_property
     def importance(self) -> dict[str, Importance]:
-        """Of each clean feature that varies, in a model of the clean features."""
-        names = self.study.named(self.study.varied(self.facts.clean))
-        return dict(zip(names, self.together([[name] for name in names]), strict=True))
+        """Of each of those that varies, in the model that is scored."""
+        return self._by_name(self.together(self.features(self.ranked)))
 
     def together(self, groups: Sequence[Sequence[str]]) -> list[Importance]:
         """The same for disjoint groups, each shuffled as one."""
         varied = self.study.varied
         return permutation_importance(
-            self.fits(), varied(self.facts.clean), list(map(varied, groups))
+            self._shuffled, varied(self.ranked), list(map(varied, groups))
         )
 
     @cached_property
+    def _shuffled(self) -> Fits:
+        return affordable(self.fits(), len(self.ranked))
+
+    @cached_property
+    def screened(self) -> dict[str, Importance]:
+        """Importance in a reference model of the clean features, which is what rules judge by."""
+        return self._by_name(self._screen(self.features(self.facts.clean)))
+
+    @cached_property
     def by_family(self) -> list[Importance]:
-        """Twins as one, and every other clean feature alone."""
+        """The same, with each family of twins as one."""
         families = [family.members for family in self.facts.families()]
-        members = {name for family in families for name in family}
-        alone = [each for name, each in self.importance.items() if name not in members]
-        return [*self.together(families), *alone]
+        return self._screen(joined([*families, *self.features(self.facts.clean)]))
+
+    def features(self, names: Iterable[str]) -> list[list[str]]:
+        """Those that vary, with the one-hot columns of each category together."""
+        varied = self.study.named(self.study.varied(names))
+        coded = ([n for n in each.columns if n in varied] for each in self.study.one_hot)
+        return joined([*filter(None, coded), *([name] for name in varied)])
+
+    def _screen(self, groups: list[list[str]]) -> list[Importance]:
+        varied = self.study.varied
+        return permutation_importance(
+            self.study.reference, varied(self.facts.clean), list(map(varied, groups))
+        )
+
+    def _by_name(self, found: list[Importance]) -> dict[str, Importance]:
+        return {name: each for each in found for name in self.study.named(each.columns)}
 
     @cached_property
     def lost(self) -> list[Lost]:

@@ -73,7 +73,7 @@ def restoring(
     study, clean, label = evidence.study, evidence.facts.unaccused, evidence.label
     names = study.named(each.column for each in lost)
     _, pictures, reasons = zip(*(explained(evidence, each, crowded) for each in lost), strict=True)
-    gain = evidence.gain(clean, [*clean, *names])
+    gain = evidence.gain(clean, [*clean, *names], own=True)
     if not gain.real:  # as with a linear model, which cannot show what a curve is worth
         gain = study.reference.gain(study.varied(clean), study.varied([*clean, *names]))
     drawn, change = list({each.title: each for each in pictures}.values())[:PICTURES], gain.change

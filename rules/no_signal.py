@@ -28,9 +28,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     names = sorted(set(found) - {issue.feature for issue in audit.facts.issues})
     if not names:
         return
-    ranked = sorted(evidence.importance, key=lambda name: -evidence.importance[name].score.mean)
+    ranked = sorted(evidence.screened, key=lambda name: -evidence.screened[name].score.mean)
     best = [name for name in ranked if name in names][:4]
-    shown = {name: evidence.importance[name].score for name in (ranked[0], *best)}
+    shown = {name: evidence.screened[name].score for name in (ranked[0], *best)}
     bars = [Bar(name, e.mean, e.low, e.high, name in names) for name, e in shown.items()]
     yield Finding(
         features=names,

@@ -51,8 +51,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         from featlint.detectors import twins
 
         families = twins.twin_families(study, clean, options.threshold, options.measures)
-        importance = audit.evidence.importance if families else {}
-        trials = twins.trials(study, audit.evidence.fits(), clean, families, importance)
+        importance = audit.evidence.screened if families else {}
+        trials = twins.trials(study, study.reference, clean, families, importance)
     for family, trial in zip(families, trials, strict=True):
         keep = trial.keep if trial else family.keep
         drop = [name for name in family.members if name not in keep]

@@ -35,7 +35,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     gain, study = evidence.gain(known, facts.unaccused), evidence.study
     if not differs(gain, study.metric):
         return
-    worth, least = (evidence.by_family, evidence.importance), tolerance(gain, study.metric)
+    worth, least = (evidence.by_family, evidence.screened), tolerance(gain, study.metric)
     blocks = next_blocks(study, facts, *worth, known, evidence.late, least)
     names, label = [name for block in blocks for name in block.features], evidence.label
     basis = "No feature is confirmed as known in time, so all of it is in doubt"

@@ -85,7 +85,7 @@ def assert_shuffles_match(model, dataset, rows=None):
 
 def assert_adds_up(model, rows):
     """The values sum to the prediction or to its log-odds, up to a constant."""
-    values = model.explain(rows)
+    values = model.explain(rows).values
     total = values.sum(axis=1)
     predicted = model.predict(rows).expected[: len(values)].reshape(total.shape)
     errors = [np.ptp(total - predicted, axis=0).max()]

@@ -9,13 +9,17 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from featlint.config.load import from_keys, load
 from featlint.core import store
 from featlint.core.store import Store
 from featlint.engine import cache, registry, run
 from featlint.engine.options import RunOptions
-from featlint.models.reference.bins import Bins
+from featlint.models.user import cost
+from featlint.models.user.refit import Refit
 
 ALL = "spend, cents, tenure, city, payout"
 WAIVER = "waivers: [{rule: likely-leak, reason: known, by: board, expires: 2999-01-01}]"
@@ -144,16 +148,45 @@ def test_user_code_plugins_and_incomplete_runs_are_not_cached(configure, churn, 
     assert len(reads) == 6
 
 
-def test_fits_are_reused_after_an_edit_to_the_list(configure, monkeypatch):
-    grown = counting(monkeypatch, Bins, "subset")
-    configure(ALL)
-    lint()
-    configure(ALL.replace("city, ", ""))
-    grown.clear()
-    warm, fewer = lint(), len(grown)
-    grown.clear()
-    assert repr(lint(cache=False)) == repr(warm)
-    assert fewer < len(grown)
+FOREST = "model: {class: sklearn.ensemble.RandomForestClassifier, params: {n_estimators: %d}}\n"
+STATED = "available: [{features: [tenure], reason: on the form, by: board}]"
+
+
+@pytest.mark.parametrize("statement", [WAIVER, STATED])
+def test_a_statement_costs_no_fit_of_the_users_model(configure, monkeypatch, statement):
+    fits = counting(monkeypatch, Refit, "fit")
+    configure(ALL, more=FOREST % 5)
+    lint(charts=True)
+    assert len(fits) == 5  # the list in use, once for each fold
+    configure(ALL, more=FOREST % 5 + statement)
+    warm = lint(charts=True)
+    assert len(fits) == 5
+    assert repr(lint(charts=True, cache=False)) == repr(warm)
+
+
+def test_fits_are_not_reused_for_another_model_or_other_cells(configure, churn):
+    def score(trees, table, **options):
+        table.to_csv("data.csv", index=False)
+        configure("spend, tenure, city", more=FOREST % trees)
+        return lint(**options).scores.configured
+
+    renamed = churn.assign(city=churn["city"].map(lambda name: name[::-1]))
+    score(5, churn)
+    for trees, table in (
+        (6, churn),
+        (5, renamed),
+        (5, churn.assign(tenure=churn["tenure"][::-1].values)),
+    ):
+        assert score(trees, table) == score(trees, table, cache=False)
+
+
+def test_the_users_own_code_is_never_answered_from_the_cache():
+    class Own(LogisticRegression):
+        pass
+
+    assert cost.identity(LogisticRegression(C=1)) != cost.identity(LogisticRegression(C=2))
+    for model in (Own(), make_pipeline(FunctionTransformer(counting), LogisticRegression())):
+        assert cost.identity(model) is None
 
 
 def test_a_frame_is_fingerprinted_by_its_content(churn):

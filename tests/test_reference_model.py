@@ -103,7 +103,7 @@ def test_without_information_it_predicts_the_average(task, value):
         model = Reference(flat).fit(columns, np.arange(len(y)))
         np.testing.assert_allclose(model.predict(dataset.test).expected[0], average, atol=1e-6)
         assert list(model.shuffled(dataset.test, [[0]], np.arange(100))) == [None]
-        assert not model.explain(dataset.test).any()
+        assert not model.explain(dataset.test).values.any()
 
 
 def test_a_class_missing_from_the_fold_keeps_a_small_chance():

@@ -44,7 +44,7 @@ def test_mutual_information_matches_scikit_learn_less_its_bias():
 def test_importance_and_shap_match_a_linear_truth():
     table = Table(4000)
     x = table.normal()
-    model = {"class": "sklearn.linear_model.LinearRegression"}
+    model = {"class": "sklearn.linear_model.Ridge"}
     y = 2 * x + table.normal()
     result = lint(table.case(y, {"a": x}, model=model), "no-signal")
     row, score = result.features[0], result.scores.configured

@@ -86,7 +86,7 @@ def test_trees_and_lines_need_no_sampling(which, task, monkeypatch):
         name, params, _ = MODELS[2]
     frame = table(task).fillna({"plan": "a", "score": 0})  # older shap misreads a forest's gaps
     source, dataset = user(frame, model={"class": name + ending, "params": params})
-    assert len(fit_all(source, dataset).explain(dataset.test)) == len(dataset.test)
+    assert len(fit_all(source, dataset).explain(dataset.test).values) == len(dataset.test)
 
 
 def test_importance_equals_scikit_learns():
@@ -109,7 +109,7 @@ def test_importance_equals_scikit_learns():
 def test_sampled_values_are_shapley_values():
     frame = table("regression")[[*NUMBERS, "y"]]
     source, dataset = user(frame, make_pipeline(PCA(), Ridge(alpha=0)))
-    values = fit_all(source, dataset).explain(dataset.test)[:, :, 0]
+    values = fit_all(source, dataset).explain(dataset.test).values[:, :, 0]
     exact = dataset.test.x * Ridge(alpha=0).fit(dataset.train.x, dataset.train.y).coef_
     np.testing.assert_allclose(values - values.mean(axis=0), exact - exact.mean(axis=0), atol=1e-8)
 
@@ -156,7 +156,9 @@ def test_pipelines_work_on_the_input_columns_and_on_subsets(pipeline):
 
     size = places(dataset, "size")
     model = source.refit.fit(size, np.arange(300))
-    assert np.flatnonzero(np.abs(model.explain(dataset.test)).sum(axis=(0, 2))).tolist() == size
+    assert (
+        np.flatnonzero(np.abs(model.explain(dataset.test).values).sum(axis=(0, 2))).tolist() == size
+    )
     assert pickle.dumps(pipeline) == before
 
 
@@ -227,7 +229,7 @@ def test_a_class_may_be_missing_from_a_fold(name):
     model = source.refit.fit(range(5), np.flatnonzero(dataset.train.y != 0))
     assert skill(model, dataset.test.take(np.flatnonzero(dataset.test.y != 0))) > 0.8
     assert 0 < model.predict(dataset.test).expected[:, 0].max() < 1e-5
-    assert not model.explain(dataset.test)[:, :, 0].any()
+    assert not model.explain(dataset.test).values[:, :, 0].any()
 
 
 @pytest.mark.parametrize(

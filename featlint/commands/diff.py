@@ -97,7 +97,7 @@ def _as_it_was(
     with TemporaryDirectory() as folder:
         copies = _copy_code(old, revision, Path(folder))
         old = replace(old, settings=replace(settings, code=list(copies)))
-        quiet = replace(options, detail=False, charts=False)
+        quiet = replace(options, detail=False, charts=False, scored=False)
         with measuring(old, quiet) as evidence:
             findings = judge(old, quiet, evidence).findings
             listing = listing or _features(evidence)
@@ -134,7 +134,7 @@ def _paired(
         suppress(TooLittleData),
     ):
         known = set(each.study.names)
-        return each.gain(known.intersection(then), known.intersection(now)).change
+        return each.gain(known.intersection(then), known.intersection(now), own=True).change
     return None
 
 

@@ -39,7 +39,7 @@ def twin_families(
     threshold: float = TWINS,
     measures: Sequence[Measure] = MEASURES,
 ) -> list[Family]:
-    pairs = study.association.pairs(threshold, measures)
+    pairs = study.pairs(threshold, measures)
     return families_among(names, pairs, strengths(study, pairs))
 
 

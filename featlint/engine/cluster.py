@@ -2,7 +2,7 @@
 
 import pickle
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib import metadata
 from typing import Any, Self
@@ -18,6 +18,7 @@ ALIKE = ("featlint", "numpy", "pyarrow", "lightgbm", "scikit-learn")
 class Cluster(Runner):
     def __init__(self, address: str, jobs: int | None = None) -> None:
         super().__init__(jobs)
+        self.cores_of_a_task = 1
         try:
             import distributed
         except ImportError:
@@ -47,7 +48,15 @@ class Cluster(Runner):
         at_once: int | None = None,
         done: Callable[[int], None] = lambda _: None,
     ) -> list[Answer]:
-        dask = self._dask
+        return self.begin(work, shared, list(items), done)()
+
+    def begin(
+        self,
+        work: Callable[[Shared, Item], Answer],
+        shared: Shared,
+        items: Sequence[Item],
+        done: Callable[[int], None],
+    ) -> Callable[[], list[Answer]]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             if id(shared) not in self._sent:
@@ -55,6 +64,10 @@ class Cluster(Runner):
                 self._sent[id(shared)] = shared, self._submit(pickle.loads, pickle.dumps(shared))
             there = self._sent[id(shared)][1]
             futures = [self._submit(_do, there, pickle.dumps((work, item))) for item in items]
+        return lambda: self._gathered(futures, done)
+
+    def _gathered(self, futures: list[Any], done: Callable[[int], None]) -> list[Any]:
+        dask = self._dask
         try:
             answers = []
             for future in futures:

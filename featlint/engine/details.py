@@ -20,7 +20,11 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
         removed = {name for finding in open_findings for name in finding.remove}
         kept = {*evidence.used, *(name for f in open_findings for name in f.restore)} - removed
         result.recommended = [name for name in evidence.dataset.header if name in kept]
-        evidence.score(evidence.facts.clean)  # a metric that gives no number is never a pass
+        # A metric that gives no number is never a pass.
+        used, study = evidence.score(evidence.used), evidence.study
+        result.scores = Scores(
+            metric=study.metric.name, label=evidence.label, folds=str(study.folds), configured=used
+        )
         if doubted := [name for name in evidence.facts.unaccused if name in evidence.facts.doubted]:
             result.notes.append(
                 f"Importance and twins were judged without {listed(doubted)}, since a question on "
@@ -36,19 +40,16 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
 
 
 def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
-    overview, study, fits = Overview(evidence), evidence.study, evidence.fits()
+    overview = Overview(evidence)
     lists = {
-        "configured": evidence.used,
         "without_leaks": evidence.facts.unaccused,
         "confirmed": [name for name in evidence.facts.unaccused if name in evidence.confirmed],
         "recommended": result.recommended or [],
         "all_candidates": evidence.eligible,
     }
-    fits.several(study.varied(names) for names in lists.values() if evidence.fits(names) is fits)
-    scores = {key: evidence.score(names) for key, names in lists.items()}
-    result.scores = Scores(
-        metric=study.metric.name, label=evidence.label, folds=str(study.folds), **scores
-    )
+    scores = dict(zip(lists, evidence.scores(*lists.values()), strict=True))
+    assert result.scores
+    result.scores = replace(result.scores, **scores)
     result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
         row.status = _status(row, result, evidence)

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from featlint.core.findings import Estimate
 from featlint.core.result import FeatureRow, TwinCut
 from featlint.detectors.twins import twin_families
 from featlint.evidence import Evidence
@@ -18,13 +17,13 @@ THRESHOLDS = (0.9, 0.8, 0.7, 0.6)
 class Overview:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.study = evidence, evidence.study
-        self.clean = self.study.varied(evidence.facts.clean)
+        self.clean = self.study.varied(evidence.ranked)
 
     @cached_property
     def shap(self) -> "shap.Shap | None":
         evidence, test = self.evidence, self.evidence.dataset.test
         trained = evidence.model.trained
-        if trained and len(test) >= FEW and evidence.facts.clean == evidence.used:
+        if trained and len(test) >= FEW and evidence.ranked == evidence.used:
             return shap.on_rows(trained, test, "fitted model, on test rows")
         return shap.on_folds(evidence.fits(), self.clean)
 
@@ -33,7 +32,7 @@ class Overview:
         evidence, study = self.evidence, self.study
         used, eligible = self.study.varied(evidence.used), self.study.varied(evidence.eligible)
         leaking = sorted(set(used) - set(self.clean))
-        shuffled = {each.columns[0]: each for each in evidence.importance.values()}
+        shuffled = {study.index[name]: each for name, each in evidence.importance.items()}
         shuffled |= self._shuffled(used, leaking)
         added = self._shuffled(eligible, sorted(set(eligible) - set(used)))
         sizes = {j: float(self.shap.size[j]) for j in self.clean} if self.shap else {}
@@ -63,26 +62,22 @@ class Overview:
         return sorted(map(row, range(len(study.columns))), key=worth)
 
     def _shuffled(self, columns: list[int], chosen: list[int]) -> dict[int, Importance]:
-        fits = self.evidence.fits(self.study.named(columns))
-        found = permutation_importance(fits, columns, [[j] for j in chosen])
-        return dict(zip(chosen, found, strict=True))
+        groups = map(self.study.indices, self.evidence.features(self.study.named(chosen)))
+        found = permutation_importance(self.study.reference, columns, list(groups))
+        return {j: each for each in found for j in each.columns}
 
     @cached_property
     def twin_cuts(self) -> list[TwinCut]:
         """What each threshold would remove, keeping the better of each pair."""
-        evidence, found = self.evidence, []
+        study, clean = self.study, self.evidence.facts.clean
         cuts = {
-            t: [name for f in twin_families(self.study, evidence.facts.clean, t) for name in f.drop]
+            t: [name for family in twin_families(study, clean, t) for name in family.drop]
             for t in THRESHOLDS
         }
-        evidence.fits().several(
-            self.study.varied(set(evidence.facts.clean) - set(c)) for c in cuts.values()
-        )
-        for threshold, removed in cuts.items():
-            change = Estimate(0, 0, 0)
-            if removed:
-                change = evidence.gain(
-                    evidence.facts.clean, set(evidence.facts.clean) - set(removed)
-                ).change
-            found.append(TwinCut(threshold, removed, change))
+        left = {t: study.varied(set(clean) - set(cut)) for t, cut in cuts.items()}
+        study.reference.several(left.values())
+        found = [
+            TwinCut(t, cut, study.reference.gain(study.varied(clean), left[t]).change)
+            for t, cut in cuts.items()
+        ]
         return found if found[-1].removed else []

@@ -76,7 +76,10 @@ def measuring(
     from featlint.engine import prepare
 
     with prepare.runner(options).running() as runner:
-        yield prepare.evidence(config, options, runner, frame, estimator, fingerprint)
+        runner.fitting = options.fitting
+        evidence = prepare.evidence(config, options, runner, frame, estimator, fingerprint)
+        evidence.thorough = options.signing
+        yield evidence
 
 
 def judge(
@@ -92,6 +95,9 @@ def judge(
         evidence.model.inputs if evidence else locked and config.settings.model and locked.chosen
     )
     audit = Audit(config, evidence, locked, stale, inputs or (), options.signing)
+    if evidence and options.scored:
+        with suppress(TooLittleData):  # the rules will say so
+            evidence.begin()
     if config.settings.code:
         from featlint.code.scan import scan
 
@@ -173,7 +179,7 @@ def _describe(result: Result, audit: Audit, options: RunOptions) -> None:
             f"Replay could not judge {listed(n, 12)}. {why}"
             for n, why in zip(names, reasons, strict=True)
         ]
-    if audit.live:
+    if audit.live and options.scored:
         from featlint.engine import details
 
         crashed = any(each.status == "crashed" for each in result.skipped)

@@ -1,9 +1,8 @@
-"""Cross-validated models, fitted once for each set of columns."""
+"""Cross-validated scores of sets of columns, and paired comparisons between them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import cycle, product
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from featlint.core.result import Score
 from featlint.core.runner import Runner
 from featlint.measurements.folds import Folds
 from featlint.measurements.metric import Metric
-from featlint.models.base import Fitted, Learner, Prediction
+from featlint.measurements.refits import Answer, Columns, Refits
+from featlint.models.base import Fitted, Learner
 from featlint.stats import Array, scores
 from featlint.stats.dependence import Dependence
 from featlint.stats.inference import REUSE_IN_A_SCORE, REUSE_IN_A_TEST, Statistic
@@ -27,10 +27,9 @@ APART = 20  # the rows that a fold needs to be scored alone
 
 @dataclass(frozen=True)
 class Fit:
-    """One model for each fold. The arrays have a value for each held-out row."""
+    """How the folds' models did. The arrays have a value for each held-out row."""
 
     columns: tuple[int, ...]
-    models: list[Fitted]
     expected: Array
     response: Array
     loss: Array
@@ -53,30 +52,49 @@ class Gain:
 
 
 class Fits:
-    def __init__(self, learner: Learner, folds: Folds, metric: Metric, runner: Runner) -> None:
-        self.learner, self.folds, self.metric, self.runner = learner, folds, metric, runner
-        self.name = learner.name
-        self._done: dict[tuple[int, ...], Fit] = {}
+    def __init__(self, refits: Refits, folds: Folds, rows: Array | slice = slice(None)) -> None:
+        """`folds` are those of `refits`, but may weigh their rows otherwise or hold only these."""
+        self.refits, self.folds, self._rows = refits, folds, rows
+        self.learner, self.metric, self.runner = refits.learner, refits.metric, refits.runner
+        self.name = self.learner.name
+        self._done: dict[Columns, Fit] = {}
+
+    @staticmethod
+    def of(learner: Learner, folds: Folds, metric: Metric, runner: Runner) -> "Fits":
+        return Fits(Refits(learner, folds, metric, runner), folds)
+
+    def on(self, folds: Folds) -> "Fits":
+        """The same models, for folds that differ only in their weights or dependence."""
+        return Fits(self.refits, folds)
+
+    def thinned(self, most: int) -> "Fits":
+        """The same models, scored on about this many of the held-out rows."""
+        if len(self.folds.y) <= most:
+            return self
+        return Fits(self.refits, *self.folds.thinned(most, bool(self.metric.task.classes)))
 
     def __call__(self, columns: Iterable[int]) -> Fit:
         return self.several([columns])[0]
 
     def several(self, sets: Iterable[Iterable[int]]) -> list[Fit]:
-        """Asking for them together keeps more cores busy than there are folds."""
-        keys, folds = [tuple(sorted(set(columns))) for columns in sets], self.folds
-        if fresh := [key for key in dict.fromkeys(keys) if key not in self._done]:
-            models = self.runner.spread(_fit, self.learner, list(product(fresh, folds.fitted)))
-            parts = self.runner.each(lambda p: p[0].predict(p[1]), zip(models, cycle(folds.held)))
-            for at, key in enumerate(fresh):
-                own = slice(at * len(folds.held), (at + 1) * len(folds.held))
-                self._done[key] = self._joined(key, models[own], parts[own])
+        keys = [tuple(sorted(set(columns))) for columns in sets]
+        fresh = [key for key in keys if key not in self._done]
+        for key, (expected, response) in zip(fresh, self.refits.held_out(fresh), strict=True):
+            self._done[key] = self._judged(key, expected[self._rows], response[self._rows])
         return [self._done[key] for key in keys]
 
-    def _joined(self, key: tuple[int, ...], models: list[Fitted], parts: list[Prediction]) -> Fit:
-        expected = np.concatenate([part.expected for part in parts])
-        response = np.concatenate(list(map(self.metric.response_of, parts)))
+    def models(self, columns: Iterable[int]) -> list[Fitted]:
+        return self.refits.models(tuple(sorted(set(columns))))
+
+    def recall(self, question: tuple, kind: Any, work: Callable[[], Answer]) -> Answer:
+        """From an earlier run, if it asked the same of the same rows."""
+        folds, dependence = self.folds, self.folds.dependence
+        rows = (folds.kind, folds.scored, folds.weight, dependence.kind, dependence.codes)
+        return self.refits.recall((*question, self.metric.name, *rows), kind, work)
+
+    def _judged(self, key: Columns, expected: Array, response: Array) -> Fit:
         loss = self.metric.task.losses(self.folds.y, expected)
-        return Fit(key, models, expected, response, loss, self.scored(response))
+        return Fit(key, expected, response, loss, self.scored(response))
 
     def statistic(self, columns: Iterable[int]) -> Statistic:
         return self._statistic(self(columns))
@@ -92,42 +110,28 @@ class Fits:
     ) -> Gain:
         """Of the same models with the true values, over those with these, by held-out row.
         Only the flagged `rows` are scored."""
-        fit, folds, parts = self(columns), self.folds, []
-        for k, (model, held) in enumerate(zip(fit.models, folds.held, strict=True)):
+        key, folds, parts = self(columns).columns, self.folds, []
+        for k, (model, held) in enumerate(zip(self.models(key), folds.held, strict=True)):
             x = held.x.copy(order="F")
             for j, values in changed.items():
                 x[:, j] = values[folds.fold == k]
-            parts.append((model.predict(replace(held, x=x)), model.predict(held)))
+            parts.append(model.predict(replace(held, x=x)))
         weight = folds.weight * (1 if rows is None else rows)
-        on = Fits(
-            self.learner, replace(folds, weight=weight / weight.sum()), self.metric, self.runner
-        )
-        return on._gain(
-            *(on._joined(fit.columns, fit.models, list(p)) for p in zip(*parts, strict=True))
-        )
+        on = self.on(replace(folds, weight=weight / weight.sum()))
+        expected, response = self.refits.joined(parts)
+        return on._gain(on._judged(key, expected, response), on(key))
 
     def gain_over_folds(self, folds: Folds, columns: Iterable[int]) -> Gain:
         """Of these folds over others that hold out the same rows. Both are scored as one pool."""
-        own, other = (
-            self(columns),
-            Fits(self.learner, replace(folds, kind="random"), self.metric, self.runner),
-        )
+        own = self(columns)
+        other = Fits.of(self.learner, replace(folds, kind="random"), self.metric, self.runner)
         order = np.argsort(self.folds.scored)[folds.scored]
-        same = Prediction(own.expected[order], own.response[order])
-        old, new = other(own.columns), other._joined(own.columns, own.models, [same])
+        old = other(own.columns)
+        new = other._judged(own.columns, own.expected[order], own.response[order])
         # The test asks whether these rows gain, so it counts each. The interval is for new ones.
         fall = scores.mean((old.loss - new.loss) / other.mean_loss(old), folds.weight)
         loss = Statistic.of(*fall, Dependence.none(len(folds.y)), REUSE_IN_A_TEST)
         return replace(other._gain(old, new), loss=loss)
-
-    def on(self, folds: Folds) -> "Fits":
-        """The same fits, for folds that differ only in which rows count as independent."""
-        other = Fits(self.learner, folds, self.metric, self.runner)
-        other._done = {
-            k: replace(f, scored=other.scored(f.response), importance={})
-            for k, f in self._done.items()
-        }
-        return other
 
     def _statistic(self, fit: Fit) -> Statistic:
         return Statistic.of(*fit.scored, self.folds.dependence, REUSE_IN_A_SCORE)
@@ -193,7 +197,3 @@ def as_score(value: Statistic, metric: Metric, features: int, model: str) -> Sco
     return Score(
         value.mean, interval.low, min(interval.high, max(best, value.mean)), features, model
     )
-
-
-def _fit(learner: Learner, task: tuple[tuple[int, ...], Array]) -> Fitted:
-    return learner.fit(*task)

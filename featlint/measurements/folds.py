@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -54,6 +54,23 @@ class Folds:
         return Folds(
             kind, rows, fitted, taken, scored, fold, y, rows.shares(scored), dependence.take(scored)
         )
+
+    def thinned(self, most: int, classes: bool) -> tuple["Folds", Array]:
+        """With about `most` held-out rows, and which those are. Rare classes keep more of theirs,
+        and count for less."""
+        chance = np.full(len(self.y), most / len(self.y))
+        if classes:
+            counts = np.bincount(self.y)
+            chance = np.clip(most / 2 / np.count_nonzero(counts) / counts[self.y], chance, 1)
+        kept = np.random.default_rng(0).random(len(chance)) < chance
+        kept[np.unique(self.fold, return_index=True)[1]] = True  # no fold is left empty
+        parts = (self.scored[kept & (self.fold == k)] for k in range(len(self.held)))
+        pairs = list(zip(self.fitted, parts, strict=True))
+        weight, rows = (self.weight / chance)[kept], np.flatnonzero(kept)
+        fewer = Folds.of(self.kind, self.rows, Dependence.none(len(self.rows)), pairs)
+        return replace(
+            fewer, weight=weight / weight.sum(), dependence=self.dependence.take(rows)
+        ), rows
 
     @property
     def alike(self) -> bool:

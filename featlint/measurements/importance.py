@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, product
 
 import numpy as np
 
 from featlint.core.findings import Estimate
 from featlint.measurements.fits import Fit, Fits
-from featlint.models.base import Groups, Prediction
+from featlint.models.base import Fitted, Groups, Prediction
 from featlint.stats import Array
 from featlint.stats.inference import REUSE_IN_A_TEST, Statistic
 
 DRAWS, MOST_REPEATS = 10_000, 5  # shuffles repeat until this many rows have been shuffled
+LEAST_ROWS = 1000
 CELLS = 20_000_000  # predictions held at once
 
 
@@ -35,15 +37,16 @@ def permutation_importance(
     if not keys:
         return []
     fit, folds, rng = fits(columns), fits.folds, np.random.default_rng(0)
-    repeats = int(np.clip(DRAWS // len(fit.loss), 1, MOST_REPEATS))
+    draws = min(DRAWS, fits.learner.predictions // len(fit.columns or keys))
+    repeats = int(np.clip(draws // len(fit.loss), 1, MOST_REPEATS))
     places = [np.flatnonzero(folds.fold == k) for k in range(len(folds.held))]
     # A fold's few groups would often give a row the values of its own group.
     across = folds.kind == "group" and folds.alike
     pools = [np.arange(len(folds.y))] if across else places
     donors = [np.concatenate([rng.permutation(pool) for pool in pools]) for _ in range(repeats)]
 
-    def shuffle(batch: Groups, donor: Array, k: int) -> list[Prediction | None]:
-        model, own = fit.models[k], places[k]
+    def shuffle(batch: Groups, model: Fitted, donor: Array, k: int) -> list[Prediction | None]:
+        own = places[k]
         if not across:
             return list(model.shuffled(folds.held[k], batch, donor[own] - own[0]))
         both = folds.rows.take(folds.scored[np.append(own, donor[own])])
@@ -51,8 +54,9 @@ def permutation_importance(
         return [each and each.first(len(own)) for each in found]
 
     def measure(batch: list[tuple[int, ...]]) -> list[Importance]:
+        models = fits.models(columns)
         answers = fits.runner.each(
-            lambda task: shuffle(batch, *task), product(donors, range(len(places)))
+            lambda task: shuffle(batch, models[task[1]], *task), product(donors, range(len(places)))
         )
 
         def one(at: int) -> Importance:
@@ -71,8 +75,16 @@ def permutation_importance(
     fresh = [key for key in keys if key not in fit.importance]
     size = max(CELLS // (fit.expected.size * repeats), 1)
     for start in range(0, len(fresh), size):
-        fit.importance.update((each.columns, each) for each in measure(fresh[start : start + size]))
+        batch = fresh[start : start + size]
+        question = (fit.columns, "importance", batch)
+        found = fits.recall(question, list[Importance], partial(measure, batch))
+        fit.importance.update(zip(batch, found, strict=True))
     return [fit.importance[key] for key in keys]
+
+
+def affordable(fits: Fits, columns: int) -> Fits:
+    """With no more held-out rows than the learner can predict once for each column."""
+    return fits.thinned(max(fits.learner.predictions // max(columns, 1), LEAST_ROWS))
 
 
 def _summary(
@@ -100,7 +112,8 @@ def _summary(
     by_fold = np.bincount(folds.fold, folds.weight * rise) / total
     squares = np.bincount(folds.fold, np.square(folds.weight * (rise - by_fold[folds.fold])))
     frequency = float(np.mean(by_fold > np.sqrt(REUSE_IN_A_TEST * squares) / total))
-    compact = (each.astype(np.float32) for each in (rise, moved))
+    # Only the reference model's rows are looked into, and they would crowd the cache.
+    compact = [each.astype(np.float32) for each in (rise, moved) if not fits.learner.costly]
     return Importance(
         columns, score.estimate, fits.mean_difference(rise), by_fold, frequency, *compact
     )

@@ -20,29 +20,39 @@ class Shap:
     x: Array  # the rows that were explained
     values: Array  # by row and column; for many classes, those of the class each moves most
     size: Array  # each column's mean absolute value, over all classes
+    method: str
+    classes: list[int]  # by column: the class that `values` shows
 
 
 def on_folds(fits: Fits, columns: Sequence[int]) -> Shap | None:
-    pairs = list(zip(fits(columns).models, fits.folds.held, strict=True))
-    parts = fits.runner.each(lambda pair: _explained(*pair, ROWS // len(pairs)), pairs)
-    return _joined(fits.name, parts)
+    def work() -> Shap | None:
+        pairs = list(zip(fits.models(columns), fits.folds.held, strict=True))
+        parts = fits.runner.each(lambda pair: _explained(*pair, ROWS // len(pairs)), pairs)
+        return _joined(fits.name, parts)
+
+    return fits.recall((sorted(columns), "shap"), Shap | None, work)
 
 
 def on_rows(model: Fitted, rows: Rows, name: str) -> Shap | None:
     return _joined(name, [_explained(model, rows, ROWS)])
 
 
-def _explained(model: Fitted, rows: Rows, most: int) -> tuple[Array, Array] | None:
+def _explained(model: Fitted, rows: Rows, most: int) -> tuple[Array, Array, str] | None:
     # Shuffled, because a costly model explains only the first rows.
     chosen = rows.take(np.random.default_rng(0).permutation(subsample(len(rows), most)))
-    values = model.explain(chosen)
-    return None if values is None else (chosen.x[: len(values)], values)
+    found = model.explain(chosen)
+    return found and (chosen.x[: len(found.values)], *found)
 
 
-def _joined(model: str, parts: list[tuple[Array, Array] | None]) -> Shap | None:
+def _joined(model: str, parts: list[tuple[Array, Array, str] | None]) -> Shap | None:
     if not all(parts):
         return None
-    x, values = (np.concatenate(each) for each in zip(*filter(None, parts), strict=True))
+    rows, arrays, methods = zip(*filter(None, parts), strict=True)
+    x, values, method = (
+        np.concatenate(rows),
+        np.concatenate(arrays),
+        " and ".join(sorted(set(methods) - {""})),
+    )
     size = np.abs(values).mean(axis=0)
     leading = values[:, np.arange(len(size)), size.argmax(axis=1)]
-    return Shap(model, x, leading, size.mean(axis=1))
+    return Shap(model, x, leading, size.mean(axis=1), method, size.argmax(axis=1).tolist())

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from featlint.config.schema import Split
+from featlint.core.facts import MEASURES, Measure, Pair
 from featlint.core.runner import Runner
 from featlint.data.dataset import Column, Dataset, Rows
 from featlint.data.task import Binary
@@ -18,6 +19,7 @@ from featlint.measurements.fits import Fits
 from featlint.measurements.folds import Folds, cut, dependence_of, follows_time
 from featlint.measurements.interactions import Interaction, screen_pairs
 from featlint.measurements.metric import Metric
+from featlint.measurements.one_hot import OneHot, one_hot_sets
 from featlint.measurements.relevance import Relevance, relevance_of, strength
 from featlint.models.reference import Reference
 from featlint.stats import Array
@@ -180,6 +182,20 @@ class Study:
         return associations(columns, self.runner)
 
     @cached_property
+    def one_hot(self) -> list[OneHot]:
+        flags = {c.name: c for c in self.columns if c.ordered and c.distinct == 2}
+        return one_hot_sets({n: flags[n].values for n in self.dataset.header if n in flags})
+
+    @cached_property
+    def category_of(self) -> dict[str, OneHot]:
+        return {name: each for each in self.one_hot for name in each.columns}
+
+    def pairs(self, threshold: float, measures: Sequence[Measure] = MEASURES) -> list[Pair]:
+        """The associated pairs, but for two levels of one category."""
+        pairs, of = self.association.pairs(threshold, measures), self.category_of
+        return [p for p in pairs if of.get(p.features[0], 0) is not of.get(p.features[1], 1)]
+
+    @cached_property
     def interactions(self) -> list[Interaction]:
         """Pairs that predict the target together beyond what they do apart."""
         y = self.outcome.ranks[:, None] if self.outcome.ordered else self.indicators
@@ -196,11 +212,11 @@ class Study:
             pairs = (each.columns for each in self.interactions)
             hidden = (p for p in pairs if max(self.relevance[j].p for j in p) > PER_TABLE)
             favour = sorted({j for pair in hidden for j in pair})
-        return Reference(self.dataset, self.runner.store, favour)
+        return Reference(self.dataset, favour)
 
     @cached_property
     def reference(self) -> Fits:
         return self.reference_on(self.folds)
 
     def reference_on(self, folds: Folds) -> Fits:
-        return Fits(self.learner, folds, self.metric, self.runner)
+        return Fits.of(self.learner, folds, self.metric, self.runner)

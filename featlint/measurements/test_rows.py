@@ -9,22 +9,21 @@ from featlint.core.errors import TooLittleData
 from featlint.measurements.fits import Fits
 from featlint.measurements.folds import dependence_of
 from featlint.measurements.study import Study
-from featlint.models.base import Fitted
+from featlint.models.base import Fitted, Learner
 from featlint.stats.inference import Statistic
 
 
 def on_test_rows(
-    study: Study, fits: Fits, columns: Sequence[int], model: Fitted | None
+    study: Study, fits: Fits, columns: Sequence[int], model: Fitted | Learner
 ) -> Statistic:
-    """Of `model`, or else of a fit on all of the training rows."""
+    """Of a fitted model, or of a learner's fit on all of the training rows."""
     test, metric = study.dataset.test, study.metric
     if len(test) < 2 or np.ptp(test.y) == 0:
         raise TooLittleData("the test rows are too few, or their target does not vary")
-    # On a thread, like every fit, so that Ctrl-C is heard at once.
-    model = (
-        model
-        or study.runner.each(partial(fits.learner.fit, columns), [np.arange(len(study.rows))])[0]
-    )
+    if hasattr(model, "fit"):  # on a thread, like every fit, so that Ctrl-C is heard at once
+        fit = partial(model.fit, columns, cores=study.runner.jobs)
+        model = study.runner.each(fit, [np.arange(len(study.rows))])[0]
+    assert hasattr(model, "predict")
     dependence = dependence_of(test, study.columns, study.dependence.kind == "time")
     response = metric.response_of(model.predict(test))
     found = Statistic.of(*metric.score(test.y, response, test.shares(), dependence), dependence)

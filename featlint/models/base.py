@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from featlint.core.errors import InputError
-from featlint.data.dataset import Rows
+from featlint.data.dataset import Dataset, Rows
 from featlint.stats import Array
+from featlint.stats.arrays import digest
 
 Response = Literal["predict", "predict_proba", "decision_function"]  # what a scorer asks for
 Groups = Sequence[Sequence[int]]
@@ -26,6 +27,14 @@ class Prediction(NamedTuple):
         )
 
 
+TREE_SHAP = "path-dependent TreeSHAP"
+
+
+class Explanation(NamedTuple):
+    values: Array  # by row, column and output
+    method: str
+
+
 class Fitted(Protocol):
     def predict(self, rows: Rows) -> Prediction: ...
 
@@ -33,7 +42,7 @@ class Fitted(Protocol):
         """For each of these disjoint groups of columns, the predictions when row i takes those
         columns from row `donors[i]`. None means that the model does not use the group."""
 
-    def explain(self, rows: Rows) -> Array | None:
+    def explain(self, rows: Rows) -> Explanation | None:
         """SHAP values by row, dataset column and output; None if they cannot be trusted.
 
         A costly model explains only the first rows, so the array may be shorter than `rows`.
@@ -42,12 +51,19 @@ class Fitted(Protocol):
 
 
 class Learner(Protocol):
-    """Makes models on one core from the dataset's training rows. Learners and models pickle."""
+    """Makes models from the dataset's training rows. Learners and models pickle."""
 
     name: str  # such as "reference model" or "refit of RandomForestRegressor"
+    costly: bool  # whether its fits are worth a progress report
+    predictions: int  # about how many rows it may predict to measure importance
 
-    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
-        """Fit on these training rows. With no columns, the model predicts a constant."""
+    def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
+        """Fit on these training rows. With no columns, the model predicts a constant.
+        The number of cores changes no result."""
+
+    @property
+    def identity(self) -> bytes | None:
+        """Stands for the recipe and the rows in a cache key; None if nothing can."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +78,15 @@ class Constant:
     def shuffled(self, rows: Rows, groups: Groups, donors: Array) -> Iterator[Prediction | None]:
         return (None for _ in groups)
 
-    def explain(self, rows: Rows) -> Array | None:
-        return np.zeros((*rows.x.shape, self.value.size))
+    def explain(self, rows: Rows) -> Explanation | None:
+        return Explanation(np.zeros((*rows.x.shape, self.value.size)), "")
+
+
+def table_digest(dataset: Dataset) -> bytes:
+    """Of all that a fit reads in the training rows, but for how they were stored."""
+    rows, kinds = dataset.train, [column.kind for column in dataset.columns]
+    arrays = (rows.x, rows.y, rows.weight, rows.group, dataset.sampling_weights)
+    return digest(dataset.task.kind, dataset.task.classes, kinds, *arrays)
 
 
 def imported(name: str) -> ModuleType:

@@ -53,7 +53,9 @@ def nested_ablation(
             choose(study.on(study.rows.take(rows)), study.indices(clean), method)
         )
     tell(len(lists), len(lists))
-    fits = Fits(_Nested(learner.name, learner, lists), outer, study.metric, study.runner)
+    nested = _Nested(learner.name, learner, lists, learner.costly)
+    fits = Fits.of(nested, outer, study.metric, study.runner)
+    fits.several([EACH_FOLDS_OWN, study.varied(clean), study.varied(used)])
 
     def rival(names: Sequence[str]) -> Rival:
         gain = fits.gain(study.varied(names), EACH_FOLDS_OWN)
@@ -80,10 +82,13 @@ class _Nested:
     name: str
     learner: Learner
     lists: dict[bytes, list[int]]
+    costly: bool
+    predictions: int = 0
+    identity = None
 
-    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
+    def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
         own = tuple(columns) == EACH_FOLDS_OWN
-        return self.learner.fit(self.lists[rows.tobytes()] if own else columns, rows)
+        return self.learner.fit(self.lists[rows.tobytes()] if own else columns, rows, cores)
 
 
 def _outer(study: Study) -> Folds:

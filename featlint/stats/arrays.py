@@ -1,5 +1,7 @@
 """Correlation, scaling and sampling, for arrays in which NaN is a missing value."""
 
+from hashlib import sha256
+
 import numpy as np
 
 from featlint.stats import Array
@@ -51,3 +53,16 @@ def subsample(count: int, most: int) -> Array:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def digest(*parts: object) -> bytes:
+    """Stands for these arrays and plain values in a cache key."""
+    total = sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            total.update(f"{part.dtype}{part.shape}".encode())
+            total.update(np.ascontiguousarray(part.T).data)  # a matrix is stored by column
+        else:
+            total.update(ascii(part).encode())
+        total.update(b"|")
+    return total.digest()

@@ -1,22 +1,34 @@
 """The reference model: a few well-regularised LightGBM trees, for any table."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from featlint.core.store import Store
 from featlint.data.dataset import Dataset, Rows
-from featlint.models.base import Constant, Fitted, Groups, Prediction, imported
+from featlint.models.base import (
+    TREE_SHAP,
+    Constant,
+    Explanation,
+    Fitted,
+    Groups,
+    Prediction,
+    imported,
+    table_digest,
+)
 from featlint.models.flatten.lightgbm import flatten
 from featlint.models.forest import Forest, Link
 from featlint.models.reference import bins
 from featlint.models.reference.recipe import discount, settings, start_of
 from featlint.models.reference.shortlist import shortlist
 from featlint.stats import Array
+from featlint.stats.arrays import digest
 
 WIDEST = 200  # columns offered to the trees; a wider table is shortlisted inside each fit
 FAVOUR = 4.0  # the factor on a split's gain
+FLOOR = 1e-3  # of the mean of a target that is never negative; deviances need that
 MANY = 2000  # rows, from which binning takes time
 LINKS: dict[str, Link] = {"binary": "logistic", "multiclass": "softmax", "regression": "identity"}
 
@@ -24,14 +36,17 @@ LINKS: dict[str, Link] = {"binary": "logistic", "multiclass": "softmax", "regres
 class Reference:
     """A `Learner`. Threads may share it."""
 
-    name = "reference model"
+    name, costly, predictions = "reference model", False, sys.maxsize
 
-    def __init__(self, dataset: Dataset, store: Store | None = None, favour: Sequence[int] = ()):
-        """`store` keeps the trees between runs. Splits on `favour` count for more, so that the
-        trees find an interaction among those columns."""
+    def __init__(self, dataset: Dataset, favour: Sequence[int] = ()):
+        """Splits on `favour` count for more, so that the trees find an interaction among them."""
         # A copy goes to each worker of a cluster, which needs only the training matrix.
         self.dataset = dataset.of(replace(dataset.train, stored=None))
-        self.store, self.favour, self.bins = store, favour, bins.Bins(self.dataset)
+        self.favour, self.bins = favour, bins.Bins(self.dataset)
+
+    @cached_property
+    def identity(self) -> bytes:
+        return digest(table_digest(self.dataset), list(self.favour))
 
     def notes(self) -> Iterator[str]:
         if len(self.dataset.columns) > WIDEST:
@@ -40,7 +55,7 @@ class Reference:
                 f"{WIDEST // 2} most promising in its own rows, and any known to interact."
             )
 
-    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
+    def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
         train, task, favour = self.dataset.train, self.dataset.task.kind, self.favour
         rows = np.sort(rows)
         y, weight = train.y[rows], train.shares(rows) * len(rows)
@@ -64,32 +79,19 @@ class Reference:
         for place, pool in inputs.pools.items():
             worth[place] *= discount(pool.max() + 1)
         params["feature_contri"] = worth.tolist()
-
-        def grow() -> bytes:
-            data = self.bins.subset(inputs, rows)
-            if not any(map(data.feature_num_bin, np.flatnonzero(worth).tolist())):
-                return b""
-            data.set_label(label).set_weight(weight)
-            data.set_init_score(np.repeat(start, len(y)))
-            booster = imported("lightgbm").Booster(bins.PARAMS | params, data)
-            for _ in range(rounds):
-                booster.update()
-            return booster.model_to_string().encode()
-
-        if self.store:
-            arrays = (rows, label, start, weight)
-            key = [
-                self.bins.digest(inputs),
-                repr(params).encode(),
-                *map(np.ndarray.tobytes, arrays),
-            ]
-            text = self.store.recall(b"".join(key), grow).decode()
-        else:
-            text = grow().decode()
-        if not text:
+        data = self.bins.subset(inputs, rows)
+        if not any(map(data.feature_num_bin, np.flatnonzero(worth).tolist())):
             return constant
+        data.set_label(label).set_weight(weight)
+        data.set_init_score(np.repeat(start, len(y)))
+        booster = imported("lightgbm").Booster(bins.PARAMS | params, data)
+        for _ in range(rounds):
+            booster.update()
+        text = booster.model_to_string()
         forest = flatten(text, LINKS[task])
-        return Boosted(inputs, replace(forest, base=base, values=forest.values * unit), text, unit)
+        forest = replace(forest, base=base, values=forest.values * unit)
+        positive = task == "regression" and y.min() >= 0
+        return Boosted(inputs, forest, text, unit, FLOOR * y.mean() if positive else -np.inf)
 
     def _offered(self, chosen: Array) -> tuple[int, ...]:
         """Most fits lack only a few columns, and muting those is quicker than binning anew."""
@@ -106,21 +108,22 @@ class Boosted:
     forest: Forest
     text: str
     unit: float
+    floor: float
 
     def predict(self, rows: Rows) -> Prediction:
-        return Prediction(self.forest.predict(self.inputs(rows.x)))
+        return Prediction(self.forest.predict(self.inputs(rows.x)).clip(self.floor))
 
     def shuffled(self, rows: Rows, groups: Groups, donors: Array) -> Iterator[Prediction | None]:
         place = {column: i for i, column in enumerate(self.inputs.columns)}
         local = [[place[column] for column in group if column in place] for group in groups]
         outputs = self.forest.shuffled(self.inputs(rows.x), local, donors)
-        return (None if each is None else Prediction(each) for each in outputs)
+        return (None if each is None else Prediction(each.clip(self.floor)) for each in outputs)
 
-    def explain(self, rows: Rows) -> Array | None:
+    def explain(self, rows: Rows) -> Explanation | None:
         values = np.zeros((len(rows), rows.x.shape[1], len(self.forest.base)))
         if len(rows):
             booster = imported("lightgbm").Booster(model_str=self.text)
             parts = booster.predict(self.inputs(rows.x), pred_contrib=True, num_threads=1)
             parts = parts.reshape(len(rows), len(self.forest.base), -1)[:, :, :-1]
             values[:, self.inputs.columns] = parts.transpose(0, 2, 1) * self.unit
-        return values
+        return Explanation(values, TREE_SHAP)

@@ -4,7 +4,6 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,6 @@ class Bins:
         }
         self._lock = threading.Lock()
         self._coarse: dict[int, Array] = {}
-        self._digests: dict[int, bytes] = {}
         self._binned: OrderedDict[tuple[int, ...], Any] = OrderedDict()
 
     def __reduce__(self) -> tuple[type, tuple[Dataset]]:
@@ -62,14 +60,6 @@ class Bins:
 
     def inputs(self, columns: tuple[int, ...]) -> Inputs:
         return Inputs(columns, {i: self.pools[c] for i, c in enumerate(columns) if c in self.pools})
-
-    def digest(self, inputs: Inputs) -> bytes:
-        """Stands for the content of these columns in a cache key."""
-        with self._lock:
-            for column in set(inputs.columns) - set(self._digests):
-                values = np.ascontiguousarray(self.dataset.train.x[:, column])
-                self._digests[column] = sha256(values.data).digest()
-        return b"".join(self._digests[c] + bytes([c in self.pools]) for c in inputs.columns)
 
     def coarse(self, columns: Sequence[int], rows: Array) -> Array:
         """Columns by rows, in the few bins that `shortlist` needs."""

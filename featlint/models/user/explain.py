@@ -6,12 +6,14 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from featlint.models.base import TREE_SHAP, Explanation
 from featlint.models.flatten.xgboost import best_rounds
 from featlint.models.forest import MOST_CELLS, Forest, agreement
 from featlint.models.user import estimators
 from featlint.models.user.inputs import mixed
 from featlint.stats import Array
 
+LINEAR, SAMPLED = "linear SHAP", "permutation sampling against background rows"
 FEWEST_ROWS = 10
 MOST_NODE_VISITS = 10_000_000  # exact tree SHAP visits every node for each row
 MOST_PREDICTIONS = 60_000
@@ -36,7 +38,7 @@ def has_exact_method(estimator: Any) -> bool:
     return estimators.is_tree(estimator) or hasattr(estimator, "coef_")
 
 
-def explain(model: Model, table: pd.DataFrame) -> Array | None:
+def explain(model: Model, table: pd.DataFrame) -> Explanation | None:
     """By row, input and the model's own output."""
     count = MOST_NODE_VISITS // (len(model.forest.nodes) if model.forest else 1)
     if count >= FEWEST_ROWS and (numbers := model.numbers(table)) is not None:
@@ -44,12 +46,12 @@ def explain(model: Model, table: pd.DataFrame) -> Array | None:
         with suppress(Exception):  # each library has its own ways to refuse a model
             parts = _by_library(model, encoded, numbers)
         if parts is not None and model.owners is not None:
-            values = np.zeros((len(parts), table.shape[1] + 1, parts.shape[2]))
-            np.add.at(values.swapaxes(0, 1), model.owners, parts.swapaxes(0, 1))
-            values = values[:, :-1]  # constant columns belong to the base value
+            # Constant columns have no owner, and belong to the base value.
+            values = (model.owners == np.arange(table.shape[1])[:, None]) @ parts
             if agreement(values.sum(axis=1), model.output(encoded)):
-                return values
-    return _sampled(model, table)
+                return Explanation(values, TREE_SHAP if estimators.is_tree(model.last) else LINEAR)
+    sampled = _sampled(model, table)
+    return None if sampled is None else Explanation(sampled, SAMPLED)
 
 
 def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:

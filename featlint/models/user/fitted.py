@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from featlint.data.dataset import Rows
 from featlint.data.task import LEAST_PROBABILITY, Classification, Task
-from featlint.models.base import Groups, Prediction, Response
+from featlint.models.base import Explanation, Groups, Prediction, Response
 from featlint.models.flatten import verified
 from featlint.models.forest import MOST_CELLS
 from featlint.models.user import estimators, labels
@@ -87,15 +87,18 @@ class Model:
         outputs = self.forest.shuffled(numbers, owned, donors)
         return (None if each is None else Prediction(self._expected(each)) for each in outputs)
 
-    def explain(self, rows: Rows) -> Array | None:
+    def explain(self, rows: Rows) -> Explanation | None:
         with self._running():
-            own = explain(self, self.inputs.frame(rows)) if len(rows) > 1 else None
-        if own is None:
+            found = explain(self, self.inputs.frame(rows)) if len(rows) > 1 else None
+        if found is None:
             return None
+        own = found.values
         values = np.zeros((len(own), rows.x.shape[1], max(len(self.task.classes), 1)))
         both = np.concatenate([-own, own], axis=2) if len(self.codes or ()) == 2 else own
         values[:, np.c_[list(self.inputs.columns)], self.codes or [0]] = both
-        return values[:, :, 1:] if len(self.task.classes) == 2 else values
+        return Explanation(
+            values[:, :, 1:] if len(self.task.classes) == 2 else values, found.method
+        )
 
     def encoded(self, table: pd.DataFrame) -> Any:
         x = table if self.inputs.names else table.to_numpy()

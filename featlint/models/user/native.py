@@ -2,6 +2,7 @@
 
 import json
 from inspect import signature
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,10 @@ class LightGBM(Native):
     def __init__(self, booster: Any, classify: bool) -> None:
         import lightgbm
 
-        # Read from text, a booster has its parameters under their main names.
-        self.booster_ = booster = lightgbm.Booster(model_str=booster.model_to_string())
+        # Read from a file, a booster has its parameters under their main names.
+        with TemporaryDirectory() as folder:
+            booster.save_model(path := f"{folder}/model.txt")
+            self.booster_ = booster = lightgbm.Booster(model_file=path)
         self.feature_names_in_, self.n_features_in_ = booster.feature_name(), booster.num_feature()
         self.objective = booster.dump_model(num_iteration=1).get("objective", "").partition(" ")[0]
         outputs = booster.num_model_per_iteration()

@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import reduce
+from copy import copy
+from functools import cached_property, reduce
 from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 import sklearn
+from pandas.util import hash_pandas_object
 
 from featlint.core.errors import InputError
 from featlint.core.text import listed
 from featlint.data.dataset import Dataset
-from featlint.models.base import Constant, Fitted, Response
-from featlint.models.user import estimators, labels, weights
+from featlint.models.base import Constant, Fitted, Response, table_digest
+from featlint.models.user import cost, estimators, labels, weights
 from featlint.models.user.errors import Origin, contained
 from featlint.models.user.fitted import Model
 from featlint.models.user.inputs import Form, Inputs
 from featlint.models.user.template import fresh
 from featlint.stats import Array
+from featlint.stats.arrays import digest
 
 TRIAL_ROWS = 300
+# For importance: about what a fit of an ordinary model costs. A kernel predicts more slowly.
+PREDICTIONS, KERNEL_COST = 300_000, 8
 KNOWN = {"sklearn", "imblearn", *estimators.BOOSTERS}
 Weighting = Literal["keyword", "routing", None]
 # Parameters that hold several values, but say nothing of columns.
@@ -29,6 +34,8 @@ NOT_BY_COLUMN = {"steps", "estimators", "class_weight", "class_weights", "hidden
 
 class Refit:
     """A `Learner`."""
+
+    costly = True
 
     def __init__(
         self,
@@ -56,13 +63,37 @@ class Refit:
         self.forms = list(self._forms(declared))
         self.form, self.weighting = self._working(self.usual)
         self._widest: Form | None = None
+        self.most_rows = cost.most_rows(template)
+        self.predictions = PREDICTIONS // (KERNEL_COST if self.most_rows else 1)
+
+    @cached_property
+    def identity(self) -> bytes | None:
+        if (recipe := cost.identity(self.template)) is None:
+            return None
+        dataset, how = self.dataset, (self.usual, self.forms, self.response, self.most_rows)
+        frames = [side.stored for side in (dataset.train, dataset.test) if side.stored is not None]
+        cells = [hash_pandas_object(each, index=False).to_numpy() for each in frames]
+        types = [
+            (name, str(dtype), list(getattr(dtype, "categories", ())))
+            for name, dtype in frames[0].dtypes.items()
+        ]
+        return digest(
+            recipe, table_digest(dataset), dataset.task.labels, dataset.spelling, how, types, *cells
+        )
+
+    def unbounded(self) -> "Refit":
+        """The same, fitted on every row that it is given."""
+        other = copy(self)
+        other.most_rows = None
+        return other
 
     def takes(self, columns: Sequence[int]) -> bool:
         """An estimator that refers to its columns has no use for others."""
         return not self.fixed or set(columns) <= set(self.usual)
 
-    def fit(self, columns: Sequence[int], rows: Array) -> Fitted:
+    def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
         train = self.dataset.train
+        rows = self._bounded(rows)
         chosen = {j for j in columns if not np.isnan(train.x[rows, j]).all()}  # some fail on those
         if not chosen or np.ptp(train.y[rows]) == 0:
             return Constant(
@@ -74,9 +105,19 @@ class Refit:
             form = self._widest = self._widest or self._working(range(len(self.dataset.columns)))[0]
         if len(own) < len(self.usual) and not self.fixed:
             with suppress(InputError):  # a parameter may count on more columns than are left
-                return self._fit([*own, *extra], [], rows, form, self.weighting)
+                return self._fit([*own, *extra], [], rows, form, self.weighting, cores)
         held = [j for j in self.usual if j not in chosen]
-        return self._fit([*self.usual, *extra], held, rows, form, self.weighting)
+        return self._fit([*self.usual, *extra], held, rows, form, self.weighting, cores)
+
+    def _bounded(self, rows: Array) -> Array:
+        """Each class keeps its share, and the rarer ones enough rows to learn from."""
+        y = self.dataset.train.y[rows]
+        if not self.most_rows or len(rows) <= self.most_rows:
+            return rows
+        cases = len(y) - np.bincount(y).max() if self.dataset.task.classes else len(y)
+        most = max(self.most_rows, weights.LEAST_CASES * len(y) // max(cases, weights.LEAST_CASES))
+        order = np.lexsort((np.random.default_rng(0).random(len(y)), y))
+        return rows[np.sort(order[np.linspace(0, len(y) - 1, most).astype(int)])]
 
     def _forms(self, declared: bool) -> Iterator[Form]:
         native = _takes_categories(self.template)
@@ -125,7 +166,13 @@ class Refit:
         raise errors[len(attempts)]
 
     def _fit(
-        self, columns: list[int], held: list[int], rows: Array, form: Form, weighting: Weighting
+        self,
+        columns: list[int],
+        held: list[int],
+        rows: Array,
+        form: Form,
+        weighting: Weighting,
+        cores: int = 1,
     ) -> Model:
         dataset, model, library = (
             self.dataset,
@@ -155,7 +202,8 @@ class Refit:
                 if weighting == "routing":
                     weights.request_weights(model)
                     keys = {name: key and name for name, key in keys.items()}
-                model.fit(x, y, **{key: given[name] for name, key in keys.items() if key})
+                with cost.on_cores(model, cores):
+                    model.fit(x, y, **{key: given[name] for name, key in keys.items() if key})
             return Model(
                 model, inputs, encoders, codes, dataset.task, self.response, self.origin, train
             )
@@ -184,6 +232,12 @@ class Refit:
             done.append("every column standardised")
         if done:
             yield f"{title} cannot take the table as it is stored, so it got {'; '.join(done)}."
+        if self.most_rows and len(dataset.train) > self.most_rows:
+            yield (
+                f"The cost of {title} grows faster than its rows, so each fold fits it on about "
+                f"{self.most_rows:,} of them. That understates its score. Sign-off's test score "
+                "comes from a fit on all."
+            )
         if self.fixed and len(self.usual) < len(dataset.columns):
             yield f"{title} refers to its columns, so the reference model tries other candidates."
         if (

@@ -21,6 +21,7 @@ from featlint.data.outline import outline, role_cells
 from featlint.data.scan import Scanned, scan
 from featlint.data.stored import as_stored, with_numbers
 from featlint.data.target import with_labels
+from featlint.data.unseen import count_unseen_labels
 from featlint.data.values.decide import Decider
 from featlint.sources import Source
 from featlint.sources.table import respelt
@@ -48,7 +49,7 @@ def load(
         raise InputError(f"`{data[0].shown}` has a header but no rows.", config.where("data"))
     guesses.say(*(sentence for table in tables for sentence in table.sentences()))
     decider = Decider(found.surveys, config, data[0].separator, guesses)
-    cells = role_cells(found.roles, decider, data[0].pandas is not None, guesses)
+    cells = role_cells(found.roles, decider, data[0].pandas is not None, data_rows)
     found.roles.clear()
     is_date = settings.time is not None and decider.coder(settings.time).kind == "date"
     horizon, gap = (durations.length(config, k, is_date) for k in (("horizon",), ("split", "gap")))
@@ -76,7 +77,7 @@ def load(
     batches = scanned.fetch(
         [settings.target, *others], runner if is_sample else Runner(runner.jobs)
     )
-    coders, columns, matrices = matrix.build(batches, scanned.coders, guesses)
+    coders, columns, matrices = matrix.build(batches, scanned.coders, bool(held_out), guesses)
 
     def rows(side: int) -> Rows:
         drawn, table = samples[side], held_out[0] if side and held_out else data[0]
@@ -97,6 +98,7 @@ def load(
         return Untyped([each for each in own if len(each)], config, data[0].separator)
 
     train, test = rows(0), rows(1)
+    count_unseen_labels(columns, train, test, config, guesses)
     summary = DataSummary(
         source=sources[0].shown,
         target=task.target,
@@ -124,7 +126,8 @@ def load(
         hidden=matrix.hidden_spellings(batches, columns, train.x, data[0].pandas is not None),
         spelling=data[0].spelling,
         roles=roles(settings),
-        coders=coders,
+        # Serving rows that are spelt as the test file is would still be new to the model.
+        coders={name: replace(coder, aliases=None) for name, coder in coders.items()},
         others=cells_of([0, 1], others),
         positions=positions,
         unlabelled=cells_of([2], names),

@@ -11,22 +11,27 @@ from featlint.data.scan import Fetched
 from featlint.data.spellings import spellings
 from featlint.data.values.arrays import whole
 from featlint.data.values.cells import Coder
+from featlint.data.values.decide import INFINITE
 from featlint.data.values.levels import with_levels
 from featlint.stats import Array
 
 
 def build(
-    batches: Sequence[Fetched], coders: Mapping[str, Coder], guesses: Guesses
+    batches: Sequence[Fetched], coders: Mapping[str, Coder], test_file: bool, guesses: Guesses
 ) -> tuple[dict[str, Coder], list[Column], list[Array]]:
     """In column order: the finished coders, the columns, and the training and test matrices."""
     sizes = [sum(len(batch.sides[side]) for batch in batches) for side in (0, 1)]
     matrices = [np.empty((len(coders), size)) for size in sizes]
     finished = []
+    for name in coders.keys() & {name for batch in batches for name in batch.infinite}:
+        guesses.about(name, INFINITE)
     for at, (name, coder) in enumerate(coders.items()):
         sides = [[whole(batch.sides[side][name]) for batch in batches] for side in (0, 1)]
         if coder.kind == "category":
             others = [batch.labels[name] for batch in batches if name in batch.labels]
-            coder = with_levels(name, coder, [*sides[0], *sides[1]], others, guesses)
+            coder = with_levels(
+                name, coder, [*sides[0], *sides[1]], others, guesses, sides * test_file
+            )
         else:
             coder = coder.fitted(sides[0])
         for arrays, matrix in zip(sides, matrices, strict=True):

@@ -18,6 +18,7 @@ from featlint.data.guesses import Guesses
 from featlint.data.split import DROPPED, TEST, TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
 from featlint.data.task import Regression, Task
+from featlint.data.unseen import check_test_classes
 from featlint.data.values.arrays import from_texts
 from featlint.data.values.cells import Coder, joined, storage
 from featlint.data.values.decide import Decider
@@ -46,17 +47,18 @@ class Outline:
 
 
 def role_cells(
-    columns: Mapping[str, list[pa.Array]], decider: Decider, typed: bool, guesses: Guesses
+    columns: Mapping[str, list[pa.Array]], decider: Decider, typed: bool, data_rows: int
 ) -> dict[str, Cells]:
     """Each role's column over all rows, and the target as `strata`, as scikit-learn sorts it."""
-    settings, cells = decider.config.settings, {}
+    settings, guesses, cells = decider.config.settings, decider.guesses, {}
 
     def coded(name: str, coder: Coder) -> Cells:
         arrays = columns[name]
         text = typed and storage(arrays[0].type) == "text"  # pandas reads a CSV's digits as numbers
         if coder.kind == "category":
-            arrays = [joined(arrays)]
-            coder = with_levels(name, coder, arrays, [], guesses)
+            arrays = [every := joined(arrays)]
+            files = ([every[:data_rows]], [every[data_rows:]]) if len(every) > data_rows else ()
+            coder = with_levels(name, coder, arrays, [], guesses, files)
         else:
             coder = coder.fitted([array[:10_000] for array in arrays[:10]])
         return Cells(np.concatenate([coder(array) for array in arrays]), coder.levels, text)
@@ -95,6 +97,8 @@ def outline(
     if kind != "regression":
         y = y if known.all() else np.where(known, y, np.nan)
         task, y = code_classes(y, train, labelled.levels, kind, config, guesses)
+        if settings.split.method == "files":
+            check_test_classes(task, y[train], y[side == TEST], config, guesses)
     weight = _weights(cells["weight"], side, config) if settings.weight else None
     group, groups = _groups(cells["group"]) if settings.group else (None, ())
     time = cells["time"].values if settings.time else None

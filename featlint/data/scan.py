@@ -85,10 +85,10 @@ class Scanned:
 
 @dataclass(frozen=True)
 class Fetched:
-    sides: list[
-        pa.Table
-    ]  # of one batch: its sampled training rows, test rows, and rows with no target
+    # Of one batch: its sampled training rows, test rows, and rows with no target.
+    sides: list[pa.Table]
     labels: dict[str, pa.Array]  # of all of its rows, for columns that have few
+    infinite: list[str]  # the columns of floats that hold infinity, in any row
 
 
 def _within_a_part(runner: Runner, parts: int) -> Runner:
@@ -108,7 +108,8 @@ def _fetch(categories: list[str], batch: pa.Table, outline: Outline) -> Fetched:
     sides = [batch.filter(outline.sampled & (outline.side == side)) for side in (TRAIN, TEST, 0)]
     categories = [] if outline.sampled.all() else categories
     labels = {name: pc.unique(used_labels(batch[name])[: MOST_LEVELS + 100]) for name in categories}
-    return Fetched(sides, labels)
+    floats = (field.name for field in batch.schema if field.type in (pa.float32(), pa.float64()))
+    return Fetched(sides, labels, [n for n in floats if pc.any(pc.is_inf(batch[n])).as_py()])
 
 
 def _coded(work: Any, coders: Mapping[str, Coder], batch: pa.Table, outline: Outline) -> Any:

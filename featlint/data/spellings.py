@@ -13,7 +13,7 @@ from featlint.stats import Array
 from featlint.stats.arrays import FEW
 
 PANDAS_MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None")
-UNTIDY = ("stray spaces before it", "stray spaces after it", "another form of its letters")
+UNTIDY = ("stray spaces before it", "stray spaces after it", "another Unicode form of its letters")
 
 
 def spellings(

@@ -146,6 +146,7 @@ class Coder:
     missing: Sequence[str] | None = None
     decimal: str | None = None  # if text can take the quick way
     levels: pa.Array | None = None
+    aliases: tuple[pa.Array, pa.Array] | None = None  # other spellings, and the level of each
     decimals: int | None = None  # undoes the error of float32
 
     def __call__(self, column: pa.Array | pa.ChunkedArray) -> Array:
@@ -170,6 +171,9 @@ class Coder:
     def _codes(self, array: pa.Array) -> Array:
         assert self.levels is not None
         codes, texts = labels(array)
+        if self.aliases:
+            other, own = self.aliases
+            texts = pc.coalesce(own.take(pc.index_in(texts, value_set=other)), texts)
         known = floats(pc.index_in(texts, value_set=self.levels))
         unseen = np.isnan(known) & ~_is_missing_word(texts, self.missing)
         return np.where(unseen, len(self.levels), known)[codes]

@@ -12,6 +12,7 @@ from featlint.data.values.numbers import parse_numbers
 from featlint.data.values.survey import DATES, NUMBERS, Survey, parsers_for
 
 STRAYS = "Read a few words in {} as missing; `categorical` keeps them."
+INFINITE = "Read infinite values in {} as missing."
 CODES = "Read {} as categories, because of leading zeros; `read.numbers` overrides this."
 DECIMAL_COMMA = "Read the comma in {} as a decimal mark; `read.decimal` overrides this."
 THOUSANDS = "Read the comma in {} as a thousands mark; `read.decimal` overrides this."
@@ -41,6 +42,8 @@ class Decider:
             return Coder("category", missing=read.missing)
         if found.strays.get(key):
             self.guesses.about(name, STRAYS)
+        if found.infinite:
+            self.guesses.about(name, INFINITE)
         if found.missing_words and read.missing is None:
             self.guesses.missing_words |= found.missing_words
         if key == "comma" and not (read.decimal or read.thousands):

@@ -43,6 +43,7 @@ class Survey:
     zeros: bool = False
     missing_words: set[str] = field(default_factory=set)
     text: bool = False
+    infinite: bool = False
 
     def __add__(self, other: Survey) -> Survey:
         both = {
@@ -55,6 +56,7 @@ class Survey:
             self.zeros or other.zeros,
             self.missing_words | other.missing_words,
             self.text or other.text,
+            self.infinite or other.infinite,
         )
 
     def fitting(self) -> list[str]:
@@ -97,9 +99,8 @@ def _survey_bare(texts: pa.Array, decimal: str, values: Array, words: set[str]) 
     if ((values == 0) | (values == 1)).all():
         keys.append("truth")
     strays: dict[str, set[str]] = {key: set() for key in keys}
-    return Survey(
-        strays, len({*values[:256].tolist()}), None, has_leading_zeros(texts), words, text=True
-    )
+    variety, infinite = len({*values[:256].tolist()}), bool(np.isinf(values).any())
+    return Survey(strays, variety, None, has_leading_zeros(texts), words, True, infinite)
 
 
 def parsers_for(name: str, settings: Settings) -> dict[str, Parser]:

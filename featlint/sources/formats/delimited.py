@@ -14,6 +14,7 @@ from featlint.sources.formats.layout import (
     filled,
     find_header,
     header_guess,
+    label_rows,
     names_target,
     trimmed,
     without_total,
@@ -31,7 +32,8 @@ class Layout:
     separator: str
     header: list[str]
     header_line: int  # counting from 1
-    data_line: int
+    rows: list[list[str]]  # the first that follow the header
+    starts: list[int]  # the line of each, and of the next
     width: int  # of most rows
     score: tuple[Any, ...]
 
@@ -56,7 +58,8 @@ def read(file: File, settings: Settings) -> Table:
     if layout.header_line > 1 and not settings.read.header_row:
         guesses.append(header_guess(layout.header_line))
     names = column_names(trimmed(layout.header, settings), file.shown)
-    part = Lines(file, encoding, layout.separator, layout.data_line, tuple(names))
+    start = layout.starts[label_rows(layout.rows, guesses)]
+    part = Lines(file, encoding, layout.separator, start, tuple(names))
     first = list(islice(part.batches(names), 2))
     if len(first) == 1:
         table = in_memory(without_total(first[0](), guesses), file.shown)
@@ -75,7 +78,7 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
         rows.append(row)
         ends.append(skip + reader.line_num)
     if not rows:
-        return Layout(separator, [], 1, 2, 0, ())
+        return Layout(separator, [], 1, [], [2], 0, ())
     at = 0 if settings.read.header_row else find_header(rows, settings)
     header, body = rows[at], [row for row in rows[at + 1 :] if filled(row)]
     width, alike = (Counter(map(len, body)).most_common(1) or [(len(header), 0)])[0]
@@ -92,4 +95,5 @@ def _layout(lines: list[str], separator: str, settings: Settings) -> Layout:
         len(header) > 1,
         separator == "," and not fits,
     )
-    return Layout(separator, header, ends[at] + 1, ends[at + 1] + 1, width, score)
+    first, *starts = (end + 1 for end in ends[at:])
+    return Layout(separator, header, first, rows[at + 1 :], starts, width, score)

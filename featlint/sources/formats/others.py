@@ -12,6 +12,7 @@ from featlint.sources.files import File
 from featlint.sources.formats.layout import (
     find_header,
     header_guess,
+    label_rows,
     names_target,
     trimmed,
     without_total,
@@ -68,6 +69,7 @@ def workbook(file: File, settings: Settings) -> Table:
     at = read.header_row - 1 if read.header_row else find_header(rows[:60], settings)
     if at and not read.header_row:
         guesses.append(header_guess(at + 1))
+    del rows[at + 1 : at + 1 + label_rows(rows[at + 1 : at + 60], guesses)]
     width = max(map(len, rows[at:]), default=0)
     padded = [row + [""] * (width - len(row)) for row in rows[at:]]
     columns = [cells for cells in zip(*padded, strict=True) if any(cells)]

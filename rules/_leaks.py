@@ -41,11 +41,11 @@ COMPARISONS = {
 }
 TIES = {
     "missing": "is missing in the same rows as",
-    "fixed": "follows from",
-    "within": "is set only together with",
+    "fixed": "can be worked out from",
+    "within": "is filled in only together with",
     "later": "is never earlier than",
-    "dependency": "is tied by a formula to",
-    "through": "follows the target less closely than it follows",
+    "dependency": "is linked by a formula to",
+    "through": "is less closely related to the target than to",
     "name": "is named like",
 }
 GRID = 12
@@ -80,7 +80,7 @@ def describe(leak: Leak, study: Study) -> Described:
             chart = charts.target_along(study, column, f"The target along {column.name}")
             return Described(f"{name} {TIES[tie]} `{leak.relative_of}`.", [chart], {"tie": tie})
         case Relabelled(rows, share):
-            text = f"is {target} relabelled: its value gives the class in {percent(share)} of"
+            text = f"is {target} under other labels: it gives the class in {percent(share)} of"
             found = {"rows": rows, "share": share}
             return Described(
                 f"{name} {text} {counted(rows, 'row')}.", [_classes(column, study)], found
@@ -90,23 +90,14 @@ def describe(leak: Leak, study: Study) -> Described:
             if subject is not column:
                 name = f"Comparing {first} with {second[0] if second else 'the time of the row'}"
             text = (
-                f"{name} gives the outcome in {percent(right)} of rows, as a status would; all "
-                f"other columns together get {percent(others)} right."
+                f"{name} gives the outcome in {percent(right)} of rows, like a status that is set "
+                f"afterwards; all other columns together get {percent(others)} right."
             )
             bars = [Bar(name.replace("`", ""), right, marked=True), Bar("All others", others)]
-            chart = Bars("Share of rows that are right", bars, True, title="One against all")
+            chart = Bars("Share of rows that are right", bars, True, title="Alone, and the rest")
             return Described(text, [chart], {"share": right, "others": others})
-        case PastLimit(marked, filled, above, limit):
-            state = "filled" if filled else "not at its commonest value"
-            claim = (
-                f"{name} is {state} in {counted(int(marked.sum()), 'row')}, starting abruptly "
-                f"where {target} is {'above' if above else 'below'}"
-            )
-            axis, title = f"Share with {column.name} {state}", "A step at a limit of the target"
-            chart = charts.response(study.outcome, marked.astype(float), axis, title)
-            return Described(
-                f"{claim} a limit.", [chart], {}, f"{claim} {charts.value(limit, digits=3)}."
-            )
+        case PastLimit():
+            return _past_limit(leak.proof, column, study)
         case Ordered(serial, explained):
             text = (
                 f"{name} is an identifier, yet its order explains {percent(explained)} of "
@@ -116,16 +107,16 @@ def describe(leak: Leak, study: Study) -> Described:
             return Described(text, [chart], {"explained": explained})
         case GroupMeans(groups, scatter):
             text = (
-                f"{name} is a target encoding that saw its own rows: it follows the mean of "
-                f"{target} in {groups:,} groups with only {percent(scatter)} of the scatter that "
-                "sampling must leave."
+                f"{name} is a target encoding that includes each row's own {target}: it matches "
+                f"the mean in {groups:,} groups with only {percent(scatter)} of the error that "
+                "a mean of other rows would have."
             )
             bars = [
-                Bar("An honest column leaves at least", 1),
+                Bar("A mean of other rows", 1),
                 Bar(column.name, scatter, marked=True),
             ]
             chart = Bars(
-                "Scatter, as a share of sampling noise", bars, True, title="Too close a fit"
+                "Error, as a share of sampling noise", bars, True, title="Distance from group means"
             )
             return Described(text, [chart], {"groups": groups, "scatter": scatter})
         case LeaveOneOut(within):
@@ -133,7 +124,7 @@ def describe(leak: Leak, study: Study) -> Described:
                 f"{name} is a leave-one-out target encoding: within a group it falls as the row's "
                 f"own {target} rises (r = {within:.2f}), which a model can undo."
             )
-            bars = [Bar("An honest encoding", 0), Bar(column.name, within, marked=True)]
+            bars = [Bar("An out-of-fold encoding", 0), Bar(column.name, within, marked=True)]
             chart = Bars("Correlation with the target", bars, title="Within each group")
             return Described(text, [chart], {"within_groups": within})
     chart = charts.target_along(study, column, "The target along this column")
@@ -151,10 +142,10 @@ def _plain_claim(proof: Any, target: str, study: Study) -> str:
             where = f"{rows:,} rows ({percent(rows / len(study.rows))})"
             return f"equals {target} exactly in {where}; chance would match about {chance:,}"
         case Bands(by_missing):
-            what = "its filled and missing rows" if by_missing else "its values"
+            what = "whether it is missing" if by_missing else "its value"
             if study.task.classes:
-                return f"is a coarser form of {target}: {what} hold classes that do not overlap"
-            return f"was cut from {target}: {what} hold ranges of the target that do not overlap"
+                return f"is a coarser form of {target}: the class decides {what}"
+            return f"was made from ranges of {target}: the range decides {what}"
         case PartialCopy(stratum, rows, inside, outside):
             where = f"in {counted(rows, 'row')} {_stratum(stratum)}"
             how = f"their rank correlation is {inside:.3f} there, and {outside:.2f} elsewhere"
@@ -162,7 +153,7 @@ def _plain_claim(proof: Any, target: str, study: Study) -> str:
         case Bound(part, chance):
             role, side = ("be a part of", "above") if part else ("include", "below")
             luck = f"chance would put it there in {percent(chance)} of rows"
-            return f"may {role} {target}: it follows the target and is never {side} it; {luck}"
+            return f"may {role} {target}: it rises with the target and is never {side} it; {luck}"
         case NotYetFilled(rows, shift):
             state = "is missing" if shift.kind == "empty" else "has one and the same value"
             where = f"{percent(shift.after)} of the {rows:,} rows that have no {target} yet"
@@ -173,6 +164,28 @@ def _plain_claim(proof: Any, target: str, study: Study) -> str:
             late = f"is later than the row's own time in {percent(share)} of the rows that have it"
             return f"predicts {target}, and {late}"
     raise TypeError(proof)
+
+
+def _past_limit(found: PastLimit, column: Binned, study: Study) -> Described:
+    def shown(value: float) -> str:
+        if column.ordered:
+            return charts.value(value, column.column.kind == "date", 15)
+        return f"`{column.column.levels[int(value)]}`"
+
+    marked, exact, vague = found.marked.astype(bool), "has a value", "has a value"
+    if not found.filled:
+        usual, others = column.values[~marked][0], np.unique(column.values[marked])
+        is_flag = len(others) == 1 and not np.isnan(others[0])
+        exact = f"is {shown(others[0])}" if is_flag else f"is not {shown(usual)}"
+        vague = "has certain values"
+    where = (
+        f"in {counted(int(marked.sum()), 'row')}, and they start abruptly where "
+        f"`{study.task.target}` is {'above' if found.above else 'below'}"
+    )
+    axis = f"Share where {column.name} {exact}".replace("`", "")
+    chart = charts.response(study.outcome, marked.astype(float), axis, "Where it starts")
+    detail = f"`{column.name}` {exact} {where} {charts.value(found.limit, digits=3)}."
+    return Described(f"`{column.name}` {vague} {where} a limit.", [chart], {}, detail)
 
 
 def _window(found: Window, target: str) -> str:
@@ -221,10 +234,10 @@ def _formula(found: Formula, study: Study) -> Described:
     error = fit.residual[np.isfinite(fit.residual)] / fit.tolerance
     bars = [
         Bar("Exact to rounding", found.share, marked=True),
-        Bar("Just off", float(np.mean((error > 1) & (error <= JUST_OFF)))),
+        Bar("Close", float(np.mean((error > 1) & (error <= JUST_OFF)))),
         Bar("Further off", float(np.mean(error > JUST_OFF))),
     ]
-    note = "An honest fit has more rows just off than exact."
+    note = "A fit that is only approximate has more rows close than exact."
     return Described(
         f"`{study.task.target}` = {formula}, exact to rounding in {percent(found.share)} of the "
         f"{len(error):,} rows checked.",
@@ -238,10 +251,10 @@ def _region(found: Unexpected, study: Study) -> Described:
     (exact, vague), share = _condition(suspect, study), 1 - region.misses / region.rows
     among = f" {_stratum(suspect.stratum)}" if suspect.stratum else ""
     outcome = found.label if found.label.startswith("other than ") else f"= {found.label}"
-    source = "the other features expect" if found.modelled else "the overall share is"
+    source = "the other features predict" if found.modelled else "the overall share is"
 
     def sentence(where: str, what: str) -> str:
-        tail = f" and almost no other{' such' * bool(among)} row does" if region.complete else ""
+        tail = f", as almost no other{' such' * bool(among)} row does" if region.complete else ""
         return (
             f"{where} in {counted(region.rows, 'row')}{among}, and {percent(share)} of them have "
             f"{what}{tail}; {source} {percent(found.expected)}."
@@ -252,15 +265,15 @@ def _region(found: Unexpected, study: Study) -> Described:
         charts.share_bar(
             exact.replace("`", ""), region.rows - region.misses, region.rows, marked=True
         ),
-        Bar(f"What {source.removesuffix(' is')} there", found.expected),
+        Bar("Predicted by the other features" if found.modelled else "All rows", found.expected),
     ]
     if rest.sum() >= FEW:
         bars.append(
             charts.share_bar("All other rows", int(rest[:, region.label].sum()), int(rest.sum()))
         )
-    drawn: list[Chart] = [Bars(axis, bars, percent=True, title="Outcome rate by region")]
+    drawn: list[Chart] = [Bars(axis, bars, percent=True, title="The outcome in these rows")]
     if region.shape == "range" and suspect.subject.distinct > 4 and suspect.subject.name:
-        title = "A step, where honest signal has a slope"
+        title = "The outcome changes in one step"
         drawn.append(charts.response(suspect.subject, found.members.astype(float), axis, title))
     evidence = {"rows": region.rows, "share": share, "expected": found.expected}
     return Described(
@@ -286,14 +299,14 @@ def _condition(suspect: Suspect, study: Study) -> tuple[str, str]:
         ), words
     if region.shape in ("missing", "present"):
         return (
-            words := f"{first} is {'missing' if region.shape == 'missing' else 'filled'}"
+            words := f"{first} {'is missing' if region.shape == 'missing' else 'has a value'}"
         ), words
     inside, outside = (
         np.flatnonzero(part[:-1] & (sizes[:-1] > 0)) for part in (region.bins, ~region.bins)
     )
     if suspect.operator:
         name = f"{first} {suspect.operator} {other[0]}"
-        return f"{name} {_range(column, inside, outside)}", f"{name} is past a cut"
+        return f"{name} {_range(column, inside, outside)}", f"{name} is past a threshold"
     if region.shape == "range" and len(inside) > 1:
         return (
             f"{first} {_range(column, inside, outside)}",

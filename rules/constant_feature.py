@@ -3,7 +3,8 @@
 Why it matters: It can teach the model nothing, and it often marks a broken join or export.
 
 How it is measured: An exact count over the training rows. A column is nearly constant when one
-value fills 99.5% of the rows and fewer than ten rows differ.
+value fills 99.5% of the rows and fewer than ten rows differ. A rare flag whose few rows have
+unusual targets is not reported.
 
 When it is wrong: The column may vary in data that has yet to come.
 

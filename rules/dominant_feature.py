@@ -4,10 +4,10 @@ Why it matters: Many leaks have no telltale shape. The length of a sales call pr
 smoothly, yet is known only when the call is over.
 
 How it is measured: A feature explains much of the target alone, and far more than all candidates
-that are not associated with it. Or it shows a pattern that a leak and an honest column can share: a
-cut-off that decides some rows, a bound on the target, a date after the row's time, or no value in
-the rows that have no target yet. Or it is a relative of a late column: by its missing rows, a
-formula, a later date, its signal or its name.
+that are not associated with it. Or it shows a pattern that a leak and a sound column can share: a
+threshold that decides some rows, a bound on the target, a date after the row's time, or missing
+values in the rows that have no target yet. Or it is related to a column that is known too late: by
+its missing values, a formula, a later date, its correlation or its name.
 
 When it is wrong: Often one thing really does matter most, as weight does for a diamond's price.
 That is why this is a question.
@@ -80,7 +80,7 @@ def _kinship(late: str, findings: list[Finding]) -> str:
         f"{'Each of ' * (len(names) > 1)}{listed(names, len(names))} {claim}"
         for claim, names in claims.items()
     )
-    return f"`{late}` comes late, and such columns seldom come alone. {' '.join(said)}"
+    return f"`{late}` is known too late, and related columns often are too. {' '.join(said)}"
 
 
 def _dominant(block: Dominant, names: list[str], target: str) -> Finding:
@@ -94,5 +94,5 @@ def _dominant(block: Dominant, names: list[str], target: str) -> Finding:
         message=f"{message}. The other candidates together explain {percent(block.others)}.",
         advice="",
         evidence={"alone": block.alone, "others": block.others},
-        charts=[Bars("Share of the target explained", bars, True, title="One against all")],
+        charts=[Bars("Share of the target explained", bars, True, title="Alone, and the rest")],
     )

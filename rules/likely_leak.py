@@ -4,12 +4,12 @@ Why it matters: A column that was written after the outcome, or computed from it
 the model has to predict. The score looks excellent, and the model fails in use.
 
 How it is measured: By mechanism, never by a threshold on one column's score: a copy or transform
-of the target; the number that the label was cut from; a region that holds one class where the
-other features expected a mix; an exact sum, difference, product or ratio; a comparison of two
-columns; an identifier ordered by outcome; a target encoding that saw its own row; a status that
-gives the class; a window of the target that holds its own row or later ones.
+of the target; the number that the label was cut from; values, or missing values, whose rows all
+have one class where the other features predict a mix; an exact sum, difference, product or ratio; a
+comparison of two columns; an identifier ordered by outcome; a target encoding that includes its own
+row; a status that gives the class; a rolling window of the target over its own row or later ones.
 
-When it is wrong: An honest column can decide the outcome outright, as a rule of eligibility does.
+When it is wrong: A sound column can decide the outcome outright, as a rule of eligibility does.
 Only someone who knows when the column is written can tell.
 
 What to do: Remove the column and list it under `unavailable`. If it is known in time, name it

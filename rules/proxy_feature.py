@@ -75,8 +75,9 @@ def _finding(audit: Audit, column: Binned, proxy: Proxy) -> Finding:
     study, names, subgroup = audit.evidence.study, proxy.features, proxy.subgroup
     them, one = it(names), len(names) == 1
     if column.ordered:
-        shown = value(subgroup.value, column.column.kind == "date", 3)
-        shown = shown if subgroup.relation == "at" else f"{subgroup.relation} {shown}"
+        exact = subgroup.relation == "at"  # a cut may be one person's value, so it is rounded
+        shown = value(subgroup.value, column.column.kind == "date", 15 if exact else 3)
+        shown = shown if exact else f"{subgroup.relation} about {shown}"
     else:
         shown = f"`{column.column.levels[int(subgroup.value)]}`"
     used = audit.facts.unaccused
@@ -90,8 +91,8 @@ def _finding(audit: Audit, column: Binned, proxy: Proxy) -> Finding:
         subject=column.name,
         message=(
             f"{listed(names, len(names))} stand{'s' * one} in for the protected `{column.name}`. "
-            f"The features in use predict whether it is {shown} with AUC {proxy.auc.mean:.2f}, "
-            f"and {proxy.without.mean:.2f} without {them}. This is no test of fairness."
+            f"The features in use predict whether it is {shown} with AUC {proxy.auc.mean:.2f}. "
+            f"Without {them}, that falls to {proxy.without.mean:.2f}. This is no test of fairness."
         ),
         cost=f"For `{study.task.target}`: w{without(them, gain, audit.evidence.label)[1:]}",
         question=question,

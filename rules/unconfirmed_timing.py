@@ -1,12 +1,13 @@
 """The score rests on features whose timing nobody has confirmed.
 
-Why it matters: No statistic can tell when a smooth column was written. One that is filled in after
+Why it matters: No statistic can tell when a column was written. One that is filled in after
 the outcome lifts the score, and is not there in use.
 
 How it is measured: A model of the confirmed features alone is compared with one of all in use, on
 the same held-out rows. A feature is confirmed by `available`, by a waiver that names it, or by
 keyed `serving` rows that agree. While the confirmed ones score worse, the rule names the next few
-to ask about: those in question, the neighbours of late columns, and the most important.
+to ask about: those that look like leaks, those that stand beside a column that is known too late,
+and the most important.
 
 When it is wrong: It accuses nothing. Most features are known in time, and only need saying so.
 
@@ -38,7 +39,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     worth, least = (evidence.by_family, evidence.screened), tolerance(gain, study.metric)
     blocks = next_blocks(study, facts, *worth, known, evidence.late, least)
     names, label = [name for block in blocks for name in block.features], evidence.label
-    basis = "No feature is confirmed as known in time, so all of it is in doubt"
+    basis = "No feature is confirmed as known in time, so the whole score is in doubt"
     if known:
         basis = f"The {counted(len(known), 'confirmed feature')} alone give"
         basis += f"{'s' * (len(known) == 1)} {score(gain.before.mean)}"

@@ -21,8 +21,8 @@ from featlint.evidence import Evidence
 TIMING = ("likely-leak", "dominant-feature", "unconfirmed-timing")  # the most suspicious first
 WAIVER_DAYS = 365
 WHY = {
-    "doubted": "It is named like a column in question.",
-    "neighbour": "It stands beside a column that comes late.",
+    "doubted": "It is named like a column that may be a leak.",
+    "neighbour": "It stands beside a column that is known too late.",
     "important": "The score rests on it.",
 }
 

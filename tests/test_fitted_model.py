@@ -138,6 +138,16 @@ def test_codes_made_outside_the_model_are_not_guessed():
     assert "was not scored" in source.notes[0]
 
 
+def test_a_saved_name_that_fits_two_columns_is_not_guessed():
+    frame = table("regression").rename(columns={"noise": "age_in_years"})
+    x = frame[["age_in_years", "size"]]
+    estimator = LGBMRegressor(n_estimators=5, n_jobs=1, verbose=-1).fit(x, frame.y)
+    with pytest.raises(InputError, match=r"`age in years`.* fit that name"):
+        user(frame, estimator)
+    assert user(frame, estimator, features=list(x))[0].inputs == list(x)
+    assert user(frame, Ridge().fit(x, frame.y))[0].inputs == list(x)
+
+
 def test_a_model_of_another_table_is_refused():
     frame = table("binary")
     with pytest.raises(InputError, match=r"`sizes`, which the table lacks\. Did you mean `size`"):

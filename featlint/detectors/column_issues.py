@@ -1,12 +1,14 @@
 """Columns that are constant, empty or identifiers."""
 
 import numpy as np
+from scipy import stats
 
 from featlint.core.facts import ColumnIssue
 from featlint.measurements.bins import Binned
 from featlint.measurements.folds import MIN_ROWS
 from featlint.measurements.study import Study
 from featlint.stats.arrays import FEW
+from featlint.stats.levels import STRICT
 
 NEARLY_CONSTANT = 0.995
 DISTINCT = 0.9  # the share of an identifier's values; a few rows may repeat
@@ -27,12 +29,27 @@ def column_issues(study: Study) -> list[ColumnIssue]:
                 ColumnIssue(column.name, "empty" if peak == len(counts) - 1 else "constant", 1)
             )
         elif share >= NEARLY_CONSTANT and rows - counts[peak] < FEW:
-            found.append(ColumnIssue(column.name, "nearly-constant", round(share, 6)))
+            if _p_of_rare_rows(study, j, peak) >= STRICT:
+                found.append(ColumnIssue(column.name, "nearly-constant", round(share, 6)))
         elif is_identifier(study, j):
             found.append(
                 ColumnIssue(column.name, "identifier", round(column.distinct / column.present, 4))
             )
     return found
+
+
+def _p_of_rare_rows(study: Study, j: int, usual: int) -> float:
+    """The chance that the few training rows outside the `usual` bin have such unusual targets."""
+    if study.task.classes:  # an exact binomial test of each class
+        table = study.counts.by_bin[j]
+        rare = (table.sum(axis=0) - table[usual]).astype(int)
+        tails = stats.binom.sf(rare - 1, rare.sum(), table.sum(axis=0) / table.sum())
+        return float(tails.min() * len(tails))
+    ranks = study.outcome.ranks[study.columns[j].codes != usual]
+    if not len(ranks):
+        return 1.0
+    # Fisher's method, for each end of the target.
+    return 2 * min(float(stats.combine_pvalues(each).pvalue) for each in (ranks, 1 - ranks))
 
 
 def is_identifier(study: Study, j: int) -> bool:

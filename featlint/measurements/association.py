@@ -9,6 +9,7 @@ from scipy import special
 from featlint.core.facts import MEASURES, TWINS, Measure, Pair
 from featlint.core.runner import Runner
 from featlint.measurements.bins import Binned
+from featlint.measurements.missing_codes import without_codes
 from featlint.stats import Array
 from featlint.stats.arrays import FEW, correlation, standardised, subsample
 from featlint.stats.contingency import variance_explained
@@ -64,8 +65,19 @@ class Association:
 
 
 def associations(columns: Sequence[Binned], runner: Runner) -> Association:
-    """The pairs that beat chance among all pairs, by Fisher's z with Bonferroni's correction."""
-    tasks = list(_tasks(columns, [j for j, each in enumerate(columns) if each.distinct > 1]))
+    """Two columns that both have codes for missing are compared without those, as a shared -999
+    would tie any two."""
+    found = _pairs(columns, [j for j, each in enumerate(columns) if each.distinct > 1], runner)
+    plain = list(map(without_codes, columns))
+    coded = [j for j, each in enumerate(plain) if each]
+    kept = ~(np.isin(found[0], coded) & np.isin(found[1], coded))
+    again = _pairs([a or b for a, b in zip(plain, columns, strict=True)], coded, runner)
+    parts = [tuple(part[kept] for part in found), again, *_relabelled(columns)]
+    return Association(columns, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _pairs(columns: Sequence[Binned], chosen: Sequence[int], runner: Runner) -> Found:
+    """Those that beat chance among all pairs, by Fisher's z with Bonferroni's correction."""
     critical = critical_z(2 * STRICT / max(len(columns), 2) ** 2)
     none = (np.empty(0, int), np.empty(0, int), np.empty(0, int), np.empty(0))
 
@@ -91,8 +103,9 @@ def associations(columns: Sequence[Binned], runner: Runner) -> Association:
         ends = np.sort([a.indices[i], b.indices[j]], axis=0)
         return ends[0], ends[1], m if b.ordered else m + 2, np.clip(values[m, i, j], -1, 1)
 
-    found = [none, *runner.each(one, tasks), *_relabelled(columns)]
-    return Association(columns, *(np.concatenate(part) for part in zip(*found, strict=True)))
+    parts = zip(none, *runner.each(one, list(_tasks(columns, chosen))), strict=True)
+    first, second, measure, value = map(np.concatenate, parts)
+    return first, second, measure, value
 
 
 def matrix(columns: Sequence[Binned], *, pearson: bool = False) -> Array:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import pytest
 from planted import Table, lint, named
 
 
@@ -23,6 +24,16 @@ def test_constants_and_identifiers():
     case = table.case(table.event(), columns)
     assert named(case, "constant-feature") == [{"same", "empty", "almost"}]
     assert sorted(map(sorted, named(case, "identifier-feature"))) == [["serial"], ["text"]]
+
+
+@pytest.mark.parametrize("task", ["event", "amount"])
+def test_a_rare_flag_that_predicts_is_not_dropped(task):
+    table = Table()
+    flags = {"alarm": np.arange(table.rows) < 7, "unrelated": np.arange(table.rows) % 250 == 99}
+    y = getattr(table, task)(20 * flags["alarm"] - 2)
+    result = lint(table.case(y, flags))
+    assert [f.features for f in result.findings if f.rule == "constant-feature"] == [["unrelated"]]
+    assert "alarm" in result.recommended
 
 
 def test_an_unavailable_feature_is_one_finding_even_if_it_leaks():

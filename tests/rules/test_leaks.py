@@ -67,6 +67,23 @@ def test_a_leak_is_named_with_its_mechanism(name):
     assert finding.cost
 
 
+def test_a_label_from_two_unrelated_amounts_is_a_leak():
+    table = Table()
+    promised, actual = table.normal(8) + 100, table.rng.gamma(9, 11, table.rows)
+    late = (actual > promised) & ~table.chance(0.04)
+    finding = only(table.case(late, {"promised": promised, "actual": actual}), "likely-leak")
+    assert "actual" in finding.features
+    assert finding.evidence["mechanism"] == "comparison"
+
+
+def test_a_flag_that_starts_at_a_limit_of_the_target_is_named_by_its_value():
+    table = Table()
+    y = table.amount()
+    smoker = np.where((y > 1.5) & table.chance(0.6), "yes", "no")
+    finding = only(table.case(y, {"smoker": smoker}), "dominant-feature")
+    assert finding.message.startswith("`smoker` is `yes` in")
+
+
 def test_a_leave_one_out_encoding_is_a_leak():
     table = Table()
     y, shop = table.amount(), table.rng.integers(100, size=table.rows)

@@ -83,3 +83,15 @@ def test_a_sum_is_a_dependency_and_a_good_fit_is_not():
     assert (
         named(table.case(table.amount(), {"a": total + table.normal()}), "linear-dependency") == []
     )
+
+
+@pytest.mark.parametrize(
+    ("codes", "share"),
+    [((-200, -200), 0.04), ((9999, -999), 0.3), ((-1, -1), 0.6), ((99, 99), 0.3), ((0, 0), 0.04)],
+)
+def test_a_shared_code_for_missing_makes_no_twins_and_hides_none(codes, share):
+    table = Table()
+    level, broken = table.normal(), table.chance(share)
+    sensors = {"a": 70 + 5 * level, "b": 10 + 0.3 * level + table.normal(0.35), "copy": 80 + level}
+    columns = {n: np.where(broken, codes[n == "b"], x.round(2)) for n, x in sensors.items()}
+    assert named(table.case(table.event(), columns), RULE) == [{"a", "copy"}]

@@ -1,6 +1,6 @@
 """Two columns that give the class away when compared, though neither does alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from featlint.stats.regions import search
 
 RELATED = 0.5  # amounts and dates that are worth comparing rise together
 MOST_PAIRS, MOST_CATEGORIES, MOST_LEVELS, ROWS = 600, 200, 1000, 4000
+MOST_RELEVANT = 10  # columns, all of whose pairs are compared
 OFF_THE_SIGN = 0.02  # the share of a region's rows that may disagree with the comparison
 SYNERGY = 1.05  # how much better than either alone a pair must fit, to be worth combining
 SIGNS = ((-1,), (0,), (1,), (-1, 1), (-1, 0), (0, 1))  # those of a − b, for each comparison
@@ -28,13 +29,17 @@ Difference = tuple[tuple[int, ...], Array]  # the columns to accuse, and a − b
 def differences(study: Study, columns: Sequence[int]) -> tuple[list[Difference], int]:
     """The comparisons whose sign says much of the class, and how many were tried."""
     numbers, known, time = searched_numbers(study, columns), study.columns, study.rows.time
-    pairs = [
-        (a, b)
-        for a, b in dict.fromkeys([*_often_equal(study, numbers), *_related(study, numbers)])
-        # To compare with a flag is only to put a condition on two columns.
-        if known[a].column.kind == known[b].column.kind
-        and min(known[a].distinct, known[b].distinct) > 2
-    ][:MOST_PAIRS]
+
+    def comparable(among: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+        return [(a, b) for a, b in among if known[a].column.kind == known[b].column.kind]
+
+    # To compare with a flag is only to put a condition on two columns.
+    varied = [j for j in numbers if known[j].distinct > 2]
+    alike = dict.fromkeys([*_often_equal(study, varied), *_related(study, varied)])
+    # A promised and an actual duration need not go together, but each says much of the class.
+    relevant = sorted(varied, key=lambda j: -study.relevance[j].information)[:MOST_RELEVANT]
+    telling = combinations(sorted(relevant), 2)
+    pairs = list(dict.fromkeys([*comparable(alike)[:MOST_PAIRS], *comparable(telling)]))
     dates = [j for j in numbers if known[j].column.kind == "date" and study.dataset.time_is_date]
     tried: Iterator[Difference] = chain(
         (((a, b), known[a].values - known[b].values) for a, b in pairs),
@@ -84,9 +89,8 @@ def _related(study: Study, numbers: list[int]) -> list[tuple[int, int]]:
     return [(study.index[a], study.index[b]) for a, b in names]
 
 
-def _often_equal(study: Study, numbers: list[int]) -> Iterator[tuple[int, int]]:
+def _often_equal(study: Study, varied: list[int]) -> Iterator[tuple[int, int]]:
     """More often than in other rows, by half again and three standard errors."""
-    varied = [j for j in numbers if study.columns[j].distinct > 2]
     x = study.rows.x[np.ix_(subsample(len(study.rows), 500), np.array(varied, int))]
     for i, a in enumerate(varied):
         mine, others = x[:, [i]], x[:, i + 1 :]

@@ -1,5 +1,6 @@
 """A model that the user fitted, lined up with the table by column name."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -23,14 +24,37 @@ PROBED_ROWS = 1000  # on which a column must move a prediction to count as used
 
 def inputs(model: Any, header: Sequence[str]) -> list[str] | None:
     """The columns that a fitted model names, spelt as in the table."""
-    spelling = {name.casefold(): name for name in header}
-    spelling |= {name.replace(" ", "_"): name for name in header}  # LightGBM replaces spaces
-    spelling |= {name: name for name in header}
     names = _own_names(model)
     made_up = all(name in (f"Column_{i}", str(i)) for i, name in enumerate(names))
     if made_up and not (names and set(names) <= set(header)):
         return None
-    return [spelling.get(name, spelling.get(name.strip().casefold(), name)) for name in names]
+    return [name if name in fits else fits[0] for name, fits in _readings(model, header).items()]
+
+
+def _readings(model: Any, header: Sequence[str]) -> dict[str, list[str]]:
+    """The columns that each of a model's names may mean, or else that name."""
+    respaces = estimators.library(model) == "lightgbm"  # it saves a space as an underscore
+    exact, loose = defaultdict(list), defaultdict(list)
+    for column in header:
+        exact[column.replace(" ", "_") if respaces else column].append(column)
+        loose[_loosely(column)].append(column)
+    return {name: exact[name] or loose[_loosely(name)] or [name] for name in _own_names(model)}
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold().replace(" ", "_")
+
+
+def _require_unambiguous(
+    model: Any, header: Sequence[str], rivals: set[str], origin: Origin
+) -> None:
+    """`rivals` are the columns that could be features, and were not taken for its inputs."""
+    for name, fits in _readings(model, header).items():
+        if len(fits) > 1 and rivals.intersection(fits):
+            raise origin.error(
+                f"The {estimators.name(model)} has an input `{name}`, and {listed(fits)} fit "
+                "that name. Rename the one that it was not fitted on."
+            )
 
 
 def align(
@@ -51,6 +75,8 @@ def align(
             f"{suggestion(absent[0], dataset.header)} If a step before it made them, save the "
             "whole pipeline."
         )
+    if named:
+        _require_unambiguous(model, dataset.header, {*(features or index)} - {*named}, origin)
     codes, reasons = _class_codes(model, dataset.task, origin, notes), list[object]()
     if not named and getattr(model, "n_features_in_", len(wanted)) != len(wanted):
         reasons.append(f"it names no columns. List its {model.n_features_in_} in `features`.")

@@ -73,7 +73,7 @@ def test_static_reads_no_data(cli, configure):
         (["check", "--report", "r.txt"], ".html or .pdf"),
         (["check", "--report", "data.csv/r.html"], "Cannot write"),
         (["check", "--report", "link.html"], "is an input"),
-        (["check", "featlint.yaml", ".", "--report", "r.html"], "one config"),
+        (["check", "featlint.yaml", "b.yaml", "--report", "r.html"], "one config"),
         (["init", "data.csv", "--target", "y"], "already exists"),
         (["rule", "likely-laek"], "Did you mean `likely-leak`"),
         (["rule", "\x1b[2J\nx"], r"\x1b[2J\nx"),
@@ -205,7 +205,7 @@ def test_rule_lists_and_explains(cli):
 
 
 def test_schema_prints_the_configs_keys(cli):
-    assert json.loads(cli("schema").stdout)["required"] == ["data", "target"]
+    assert json.loads(cli("schema").stdout)["anyOf"][0]["required"] == ["data", "target"]
 
 
 def documented_configs():

@@ -15,6 +15,8 @@ from featlint.core.findings import Severity
 from featlint.core.text import listed
 from featlint.engine import run
 from featlint.engine.options import RunOptions
+from featlint.models.safety import trusted
+from featlint.sources import session
 
 __all__ = ["LintResult", "lint"]
 
@@ -36,15 +38,15 @@ def lint(
 ) -> LintResult:
     """Lint a table, as `featlint check` does. Bad input raises `InputError`.
 
-    `data` is a path, or a pandas or polars frame. `keys` are those of a config, such as `target`,
-    `features` and `split`. `model` is an estimator, fitted or not, or the config's mapping.
+    `data` is a path, a URL, a query's mapping, or a pandas or polars frame. `keys` are those of a
+    config, such as `target`. `model` is an estimator, fitted or not, or the config's mapping.
     With `config`, that file gives the keys; a frame or an estimator replaces the one it names.
     """
     if fail_on not in ("error", "warning"):
         raise InputError(f"`fail_on` must be `error` or `warning`, but it is `{fail_on}`.")
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise InputError(f"`jobs` must be a whole number of at least 1, but it is `{jobs}`.")
-    if isinstance(data, str | PathLike):
+    if isinstance(data, str | PathLike) or (isinstance(data, Mapping) and "sql" in data):
         keys["data"], data = data, None
     if isinstance(model, Mapping):
         keys["model"], model = model, None
@@ -67,7 +69,9 @@ def lint(
     loaded = _from_keys(keys, data) if config is None else _from_file(Path(config), keys)
     # An estimator replaces the config's model, which the result must then not describe.
     settings = loaded.settings if model is None else replace(loaded.settings, model=None)
-    return LintResult(run.lint(replace(loaded, settings=settings), options, data, model), loaded)
+    with session.opened(trusted(trust_code)):
+        result = run.lint(replace(loaded, settings=settings), options, data, model)
+    return LintResult(result, loaded)
 
 
 def _names(rules: str | Iterable[str]) -> tuple[str, ...]:
@@ -77,7 +81,7 @@ def _names(rules: str | Iterable[str]) -> tuple[str, ...]:
 def _from_keys(keys: dict[str, Any], frame: Any) -> Config:
     if frame is None and "data" not in keys:
         raise InputError("Give `lint` a table and its `target`, or else `config`.")
-    if Path(keys.get("data", "")).suffix in (".yaml", ".yml"):
+    if Path(str(keys.get("data", ""))).suffix in (".yaml", ".yml"):
         raise InputError("The first argument is a table. Give a config as `lint(config=...)`.")
     return from_keys(keys, declared=keys.get("split") is not None)
 

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from featlint.cli.terminal import say
+from featlint.config.addresses import redacted
 from featlint.core import VERSION
 from featlint.core.errors import InputError
 
@@ -42,7 +43,7 @@ class Commands(click.Group):
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta["command"] = shlex.join(["featlint", *args])
+        ctx.meta["command"] = shlex.join(["featlint", *map(redacted, args)])
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # any name must print, whatever the locale
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -57,6 +58,8 @@ class Commands(click.Group):
         """Exit 1 means findings, so nothing else may end that way."""
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:  # it may quote an argument
+            raise click.UsageError(redacted(error.format_message()), error.ctx) from None
         except (click.ClickException, click.exceptions.Exit):
             raise
         except KeyboardInterrupt:

@@ -12,6 +12,8 @@ from featlint.config.load import DEFAULT, load
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.engine.options import RunOptions
+from featlint.models.safety import trusted
+from featlint.sources import session
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)
@@ -68,7 +70,7 @@ running = together(
         is_flag=True,
         envvar="FEATLINT_TRUST_CODE",
         show_envvar=True,
-        help="Let the config run a build or a factory, and load pickles.",
+        help="Let the config run code and queries, open connections, and load pickles.",
     ),
 )
 
@@ -86,7 +88,7 @@ def config_at(path: Path) -> Config:
 
 @contextmanager
 def working(**fields: Any) -> Iterator[RunOptions]:
-    """The options of a run, with a progress bar for as long as it lasts."""
+    """The options of a run, with a progress bar and its fetched rows for as long as it lasts."""
     command = click.get_current_context().meta["command"]
-    with progress() as report:
+    with progress() as report, session.opened(trusted(fields.get("trust_code", False))):
         yield RunOptions(command=command, progress=report, **fields)

@@ -5,13 +5,14 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Timer
 from typing import Any
 
 import click
 
+from featlint.config.addresses import redacted
 from featlint.core.result import Result
 from featlint.output.safe import visible
 
@@ -20,7 +21,7 @@ PATIENCE = 1.5  # seconds of work before a progress bar appears
 
 def say(message: str) -> None:
     """One line on standard error. A name in it cannot move the cursor or start a new line."""
-    line = visible(message)
+    line = visible(redacted(message))
     click.echo(_wrapped(line) if sys.stderr.isatty() else line, err=True)
 
 
@@ -58,6 +59,18 @@ def show(results: list[Result], format: str = "text") -> None:
     from featlint.output.formats import render
 
     write(render(results, format, color=wants_color()), wrap=format == "text")
+
+
+def show_each(results: list[Result], unassessed: Sequence[str]) -> None:
+    """Several configs as text: what was found in each, and then one line for each."""
+    from featlint.output.formats import text
+
+    color, passed = wants_color(), sum(result.passed for result in results)
+    blocks = [f"{visible(e.provenance.config or '')}\n{text.render([e], color)}" for e in results]
+    lines = [text.verdict(result, color, named=True) for result in results]
+    lines += [f"{visible(name)}: error: it could not be assessed" for name in unassessed]
+    total = f"{passed} of {len(lines)} configs pass"
+    write("\n\n".join([*blocks, "\n".join([total, *lines])]), wrap=True)
 
 
 @contextmanager

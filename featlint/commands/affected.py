@@ -1,15 +1,13 @@
 """Which configs a set of changed files affects."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from featlint.commands import lockfile
+from featlint.commands import configs, lockfile
 from featlint.commands.lock import data_paths
-from featlint.config import document, paths
-from featlint.config.load import DEFAULT, load
+from featlint.config import paths
+from featlint.config.load import DEFAULT
 from featlint.config.schema import Config
 from featlint.core import git
 from featlint.core.errors import InputError
@@ -24,15 +22,13 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
         *(path for path in git.staged() if path.is_symlink() or not path.is_file()),
     ]
     touched = {form(path) for path in changed for form in (os.path.realpath, os.path.abspath)}
-    for path in _configs(changed, named):
-        try:
-            config = load(path)
-        except InputError as error:
+    for path, config in configs.among(_candidates(changed), named).items():
+        if isinstance(config, InputError):
             # A broken config must not block commits that have nothing to do with it.
-            text = _start(path)
+            text = configs.start_of(path)
             mentioned = any(os.fsencode(each.name) in text for each in changed)
             if path in named or os.path.realpath(path) in touched or mentioned:
-                yield error
+                yield config
             continue
         watched = [
             *paths.inputs(config),
@@ -51,32 +47,7 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
             yield config
 
 
-def _configs(changed: Sequence[Path], named: Sequence[Path]) -> list[Path]:
+def _candidates(changed: Sequence[Path]) -> set[Path]:
     folders = {folder for path in changed for folder in Path(os.path.relpath(path)).parents}
     nearby = [folder / name for folder in folders for name in (DEFAULT, lockfile.NAME)]
-    found = list(named)
-    for path in {*git.tracked(Path(), "*featlint*"), *changed, *nearby}:
-        if path.name == lockfile.NAME:
-            with suppress(lockfile.Unreadable):
-                locked = (path.parent / name for name in lockfile.sections(path))
-                found += filter(Path.is_file, locked)
-        elif _looks_like_a_config(path):
-            found.append(path)
-    return sorted({Path(os.path.relpath(path)) for path in found})
-
-
-def _looks_like_a_config(path: Path) -> bool:
-    """A CI job may be called featlint.yaml too, so that name alone is not always enough."""
-    if "featlint" not in path.name or path.suffix not in (".yaml", ".yml") or not path.is_file():
-        return False
-    hidden = any(part.startswith(".") for part in Path(os.path.relpath(path)).parent.parts)
-    if path.name == DEFAULT.name and not hidden:
-        return True
-    return all(re.search(rb"(?m)(^|\")%s\"?:" % key, _start(path)) for key in (b"data", b"target"))
-
-
-def _start(path: Path) -> bytes:
-    try:
-        return document.read(path)
-    except OSError:
-        return b""
+    return {*git.tracked(Path(), "*featlint*"), *changed, *nearby}

@@ -11,6 +11,8 @@ from featlint.core.facts import RECORDED_FROM, TWINS
 from featlint.core.result import Result
 from featlint.engine.options import RunOptions
 from featlint.engine.run import judge, lint, validate
+from featlint.sources import tracking
+from featlint.sources.remote import Remote
 
 
 def answer(config: Config, options: RunOptions) -> Result:
@@ -27,6 +29,8 @@ def answer(config: Config, options: RunOptions) -> Result:
         try:
             for source in filter(None, (*sources.of(config), sources.serving(config))):
                 source.require()
+            if tracking.in_registry(config):
+                raise DataAbsent("The hook never connects, so the model was not loaded.")
         except DataAbsent as absent:
             stale = f"{gap or f'There is no {NAME} for this config.'} {_cause(absent, config)}"
         else:
@@ -38,6 +42,11 @@ def answer(config: Config, options: RunOptions) -> Result:
     result = judge(config, options, locked=facts, stale=stale or ("" if facts else None))
     if facts:
         result.notes.append(f"Answered from {NAME}. `featlint check` runs every rule on the data.")
+        result.notes += [
+            f"The hook never connects, so it cannot tell if the rows of `{each.shown}` changed."
+            for each in sources.of(config)
+            if isinstance(each, Remote)
+        ]
     return result
 
 

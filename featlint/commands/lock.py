@@ -23,6 +23,7 @@ from featlint.core.text import listed
 from featlint.engine.options import RunOptions
 from featlint.models import safety
 from featlint.sources import memo, pointers
+from featlint.sources.remote import Remote
 
 # The facts depend on these keys. Features, models, rules and waivers may change freely.
 KEYS = ("target",)
@@ -52,30 +53,32 @@ class Cover(NamedTuple):
 
 def lock(config: Config, options: RunOptions) -> Facts:
     from featlint.engine.recorded import recorded
-    from featlint.engine.run import measuring
+    from featlint.engine.run import measuring, validate
 
     settings = config.settings
     if settings.build and not safety.trusted(options.trust_code):
         raise safety.refusal(config, ("build",), "The lock records a replay, which runs `build`.")
     build = _build(config)  # before it runs, in case the code is edited meanwhile
-    with measuring(
-        config, options, fingerprint=memo.fingerprint(sources.files(config), options.cache)
-    ) as evidence:
+    validate(config, options)  # before a query is run for nothing
+    fingerprint, remote = memo.fingerprint(sources.of(config), options.cache), _remote(config)
+    with measuring(config, options, fingerprint=fingerprint) as evidence:
         try:
             facts = recorded(evidence)
         except TooLittleData as error:
             raise InputError(f"No lock was written, since {error}.") from None
     located = [file.path for source in sources.files(config) for file in source.locate()]
-    own = [files.sha256(files.blocks(path)) for path in located if len(located) > 1]
+    own = [files.sha256(files.blocks(path)) for path in located if len(located) > 1 or remote]
     header = evidence.dataset.header
     seen = {*facts.columns, *facts.unusable, *candidates(header, settings)}
     unseen = [name for name in header if name not in seen]
     made = Lock(
         featlint=VERSION,
         data=Data(
-            path=settings.data,
+            path=str(settings.data),
             sha256=evidence.fingerprint,
             files=own,
+            remote=remote,
+            local=remote and memo.fingerprint(sources.files(config), options.cache),
             dvc=_dvc(config),
             links=_links(config),
         ),
@@ -132,6 +135,11 @@ def data_paths(config: Config) -> Iterator[Path]:
             yield source.path
 
 
+def _remote(config: Config) -> str | None:
+    found = [each.identity() for each in sources.of(config) if isinstance(each, Remote)]
+    return _hash(found) if found else None
+
+
 def _links(config: Config) -> str | None:
     found = [link for path in data_paths(config) for link in pointers.links(path)]
     return _hash(found) if found else None
@@ -174,10 +182,14 @@ def _changed_data(
 ) -> str | None:
     if data.dvc and data.dvc != _dvc(config):
         return "the data's DVC pointer changed"
+    if sha256:
+        return None if sha256 == data.sha256 else "the data changed"
+    if (remote := _remote(config)) and remote != data.remote:
+        return "the query or the address of the data changed"
     try:
-        now = sha256 or memo.fingerprint(sources.files(config), options.cache)
+        now = memo.fingerprint(sources.files(config), options.cache)
     except DataAbsent:
-        if os.path.normpath(data.path) != os.path.normpath(config.settings.data):
+        if os.path.normpath(data.path) != os.path.normpath(str(config.settings.data)):
             return "`data` changed"
         if not data.dvc and _dvc(config):
             return "the data has a new DVC pointer"
@@ -188,7 +200,7 @@ def _changed_data(
         ):
             return "the data's Git LFS pointer changed"
         return None
-    return None if now == data.sha256 else "the data changed"
+    return None if now == (data.local if remote else data.sha256) else "the data changed"
 
 
 def _unknown_columns(settings: Settings, lock: Lock) -> Iterator[str]:

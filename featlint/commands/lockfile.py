@@ -21,6 +21,8 @@ class Data(Struct, kw_only=True, omit_defaults=True):
     path: str  # as the config spells it
     sha256: str
     files: list[str] = []  # each file's own SHA-256, if there are several
+    remote: str | None = None  # a hash of the queries and URLs, which the hook does not follow
+    local: str | None = None  # beside those, the SHA-256 of the local files alone
     dvc: str | None = None
     links: str | None = None  # a hash of the symbolic links and submodules that lead to it
 

@@ -14,18 +14,20 @@ SEVERITY = {"enum": [*SEVERITIES, "off"]}
 
 def json_schema() -> Schema:
     root = _schema(Settings)
+    del root["required"]
     keys = root["properties"]
     # The loader also takes these short forms.
     keys["features"]["anyOf"].append(_schema(FeatureFile))
     steps = keys["selection"]
     keys["selection"] = {"description": steps.pop("description"), "anyOf": [steps["items"], steps]}
     keys["rules"] |= _closed({name: _rule(rule) for name, rule in sorted(rules().items())})
+    keys["extends"] = {"description": "A config whose keys this one takes over.", "type": "string"}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         **root,
         "title": "featlint.yaml",
         "description": "A table, a feature list, and how the model is trained and tested.",
-        "required": ["data", "target"],
+        "anyOf": [{"required": ["data", "target"]}, {"required": ["extends"]}],
     }
 
 

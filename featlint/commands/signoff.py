@@ -19,15 +19,19 @@ from featlint.engine.run import judge, measuring
 from featlint.evidence import Evidence
 from featlint.output import report
 from featlint.output.formats import render
+from featlint.sources import tracking
 
 PDF, HTML, JSON, SUMS = "report.pdf", "report.html", "result.json", "SHA256SUMS"
 
 
-def signoff(config: Config, options: RunOptions, folder: Path) -> Result:
+def signoff(config: Config, options: RunOptions, folder: Path, run: str | None = None) -> Result:
+    """`run` is the ID of an MLflow run, which gets the bundle and the verdict."""
     outputs.check_reports(config, [folder / PDF, folder / HTML])
     for name in (JSON, SUMS):
         outputs.check_writable(config, folder / name)
     _require_own(folder)
+    if run is not None:
+        tracking.require_run(run)
     result = assess(config, options)
     templates = outputs.templates(config)
     # All is rendered before anything is written, so a failure leaves an earlier bundle whole.
@@ -39,6 +43,8 @@ def signoff(config: Config, options: RunOptions, folder: Path) -> Result:
     sums = (f"{files.sha256([content])}  {name}\n" for name, content in bundle.items())
     for name, content in (bundle | {SUMS: "".join(sums).encode()}).items():
         files.write(folder / name, content)
+    if run is not None:
+        tracking.attach(run, [folder / name for name in (*bundle, SUMS)], result.verdict)
     return result
 
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from featlint.config import durations
+from featlint.config import addresses, durations, paths
 from featlint.config.document import Key
 from featlint.config.roles import is_glob, matches
 from featlint.config.schema import Config, Settings, Split
@@ -14,9 +14,17 @@ Problems = Iterator[tuple[Key, str]]
 
 
 def check(config: Config) -> None:
-    for find in (_roles, _timing, _lengths, _build, _read, _split, _selection, _model):
+    for find in (_secrets, _roles, _timing, _lengths, _build, _read, _split, _selection, _model):
         for key, message in find(config.settings):
             raise InputError(message, config.where(*key))
+
+
+def _secrets(settings: Settings) -> Problems:
+    """These texts go into results and locks as they are."""
+    named = paths.tables(settings) | {("model", "path"): settings.model and settings.model.path}
+    for key, text in named.items():
+        if isinstance(text, str) and addresses.scheme(text) and addresses.redacted(text) != text:
+            yield key, f"Cannot read `{addresses.redacted(text)}`: {addresses.NO_SECRETS}."
 
 
 def _roles(settings: Settings) -> Problems:
@@ -70,7 +78,10 @@ def _build(settings: Settings) -> Problems:
             )
     files = (settings.data, settings.split.test, *(each.data for each in build.sources.values()))
     for text in filter(None, files if build.command else ()):
-        if re.match(r"[/~\\]|\w+:|.*\$\{", text):
+        if not isinstance(text, str) or addresses.is_remote(text):
+            message = f"A command reads and writes plain files, and `{text}` is not one."
+            yield ("build", "command"), f"{message} Use `function` or `sql`."
+        elif re.match(r"[/~\\]|\w+:|.*\$\{", text):
             message = (
                 f"A command runs in a copy of the project, so `{text}` must be a relative path."
             )

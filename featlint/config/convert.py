@@ -9,6 +9,7 @@ from typing import Annotated, Any, NoReturn
 import msgspec
 from msgspec import inspect as types
 
+from featlint.config.addresses import redacted
 from featlint.config.document import Key, Scalar
 from featlint.core.errors import InputError, suggestion
 from featlint.core.findings import Location
@@ -49,7 +50,11 @@ class Converter:
     def _either(self, value: Any, kind: types.UnionType, key: Key) -> Any:
         if kind.includes_none and is_null(value):
             return None
-        *others, last = [each for each in kind.types if not isinstance(each, types.NoneType)]
+        kinds = [each for each in kind.types if not isinstance(each, types.NoneType)]
+        # Of text and a section, the value's shape says which was meant, and so whose error to give.
+        is_section = isinstance(value, Mapping)
+        meant = [each for each in kinds if _is_section(each) == is_section]
+        *others, last = meant or kinds
         for other in others:
             try:
                 return self._value(value, other, key)
@@ -136,9 +141,14 @@ class Converter:
         if isinstance(value, Mapping | list):
             got = "a list" if isinstance(value, list) else "a mapping"
         else:
-            got = "empty" if value is None or not str(value) else f"`{str(value)[:80]}`"
+            got = "empty" if value is None or not str(value) else f"`{redacted(str(value))[:80]}`"
         message = f"{_spelt(key)} must be {wanted}, but it is {got}.{hint}"
         raise InputError(message, self.where(*key))
+
+
+def _is_section(kind: types.Type) -> bool:
+    inner = kind.type if isinstance(kind, types.Metadata) else kind
+    return isinstance(inner, types.StructType | types.DictType)
 
 
 def is_null(value: Any) -> bool:

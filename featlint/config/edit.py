@@ -31,7 +31,9 @@ def write_features(config: Config, names: Sequence[str]) -> str:
     if not names:
         raise InputError(f"The new feature list is empty, so {name} is left as it was.")
     text = text_of(path, name)
-    if config.settings.features is None:
+    place = config.where("features")
+    # The list of a base is shared, so this config gets one of its own.
+    if config.settings.features is None or (not source and place and place.path != name):
         edited = with_entries(text, name, "features", names)
     else:
         bare = not key and PurePath(name).suffix.lower() not in lists.STRUCTURED

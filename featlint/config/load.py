@@ -1,11 +1,12 @@
 """From a file, or from keywords, to a checked Config."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from featlint.config import consistency, document, lists, paths
-from featlint.config.convert import Converter
+from featlint.config import consistency, document, extends, lists, paths
+from featlint.config.convert import Converter, is_null
 from featlint.config.document import Document, Key, Scalar
 from featlint.config.schema import Config, FeatureFile, Settings
 from featlint.core.errors import InputError
@@ -16,25 +17,64 @@ Reader = Callable[[Path], bytes]
 Section = TypeVar("Section")
 
 
+class Incomplete(InputError):
+    """A file that lacks `data` or `target`, as a base may."""
+
+
 def load(path: Path, read: Reader = document.read) -> Config:
     """Read a config. `read` supplies the files, so that they can come from a git revision."""
-    name = path.as_posix()
-    parsed = Document(text_of(path, name, read), name)
-    config = Config(settings=Settings(target=""), path=path, folder=path.parent, lines=parsed.lines)
-    config.lines[()] = Location(name, 1)
+    chain = [path]
+    layer = _layer(chain, read)
+    config = Config(
+        settings=Settings(target=""),
+        path=path,
+        bases=chain[1:],
+        folder=path.parent,
+        lines=layer.lines,
+    )
+    try:
+        _fill(config, layer.keys, read)
+        if not config.settings.data:
+            raise InputError("The config needs a value for `data`.", config.where("data"))
+    except InputError as error:
+        raise error if {"data", "target"} <= layer.keys.keys() else Incomplete(str(error)) from None
+    return config
+
+
+def _layer(chain: list[Path], read: Reader, named_at: Location | None = None) -> extends.Layer:
+    """The keys of the last file in the chain, over those of its bases, which join the chain."""
+    path, name = chain[-1], chain[-1].as_posix()
+    try:
+        text = text_of(path, name, read)
+    except InputError as error:
+        raise InputError(str(error), named_at) from None
+    parsed = Document(text, name)
+    parsed.lines[()] = Location(name, 1)
     if not isinstance(parsed.content, dict):
         message = "A config is a mapping with at least the keys `data` and `target`."
-        raise InputError(f"{message} To lint a table itself, give `--target`.", config.where())
-    _fill(config, parsed.content, read)
-    if not config.settings.data:
-        raise InputError("The config needs a value for `data`.", config.where("data"))
-    return config
+        raise InputError(f"{message} To lint a table itself, give `--target`.", parsed.lines[()])
+    own = extends.Layer(parsed.content, parsed.lines)
+    _expand_short_forms(own.keys, own.lines)
+    if is_null(named := own.keys.pop("extends", None)):
+        return own
+    here = Config(settings=Settings(target=""), folder=path.parent, lines=own.lines)
+    base = Path(os.path.normpath(paths.resolve(here, section(here, ("extends",), named, str))))
+    if paths.VARIABLE.search(named):  # a finding names its file, and must not show the value
+        raise InputError("`extends` takes a path with no variable.", here.where("extends"))
+    if base.resolve() in map(Path.resolve, chain):
+        raise InputError(f"`extends` leads back to {base.as_posix()}.", here.where("extends"))
+    chain.append(base)
+    inherited = _layer(chain, read, here.where("extends"))
+    extends.move(inherited, base.parent, path.parent)
+    return extends.merged(inherited, own)
 
 
 def from_keys(keys: dict[str, Any], *, declared: bool = True) -> Config:
     """The same from Python values. Relative paths start at the working folder."""
     config = Config(settings=Settings(target=""), declared=declared)
-    _fill(config, _without_objects(dict(keys), config.given), document.read)
+    keys = _without_objects(dict(keys), config.given)
+    _expand_short_forms(keys, config.lines)
+    _fill(config, keys, document.read)
     return config
 
 
@@ -42,7 +82,8 @@ def _without_objects(keys: dict[str, Any], given: dict[tuple[str, ...], Any]) ->
     """Moves frames and a function into `given`, and leaves text in their place."""
 
     def table(section: Any, *key: str) -> Any:
-        section = section if isinstance(section, Mapping) else {"data": section}
+        bare = not isinstance(section, Mapping) or "sql" in section
+        section = {"data": section} if bare else section
         if not hasattr(section.get("data"), "columns") and not hasattr(
             section.get("data"), "collect"
         ):
@@ -76,7 +117,6 @@ def text_of(path: Path, name: str, read: Reader = document.read) -> str:
 
 
 def _fill(config: Config, keys: dict[str, Any], read: Reader) -> None:
-    _expand_short_forms(keys, config.lines)
     if isinstance(keys.get("features"), Mapping):
         config.feature_file = section(config, ("features",), keys["features"], FeatureFile)
         keys["features"] = _read_features(config, config.feature_file, read)

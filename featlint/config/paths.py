@@ -7,24 +7,37 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
-from featlint.config.schema import Config, Settings
+from featlint.config import addresses
+from featlint.config.schema import Config, Query, Settings
 from featlint.core.errors import DataAbsent, InputError
 
 SUFFIXES = (".py", ".ipynb")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
-def resolve(config: Config, text: str) -> Path:
-    """The file that a setting names. In messages, show `text` and never the answer."""
-    settings = config.settings
+def expanded(config: Config, text: str) -> str:
+    """A setting with its variables filled in. In messages, show `text` and never the answer."""
     for name in VARIABLE.findall(text):
         if not os.environ.get(name):
-            raise (DataAbsent if text in tables(settings) else InputError)(
-                f"The path `{text}` needs the environment variable `{name}`, which is not set.",
-                config.where("data") if text == config.settings.data else None,
+            named = tables(config.settings).items()
+            keys = [key for key, table in named if text == getattr(table, "address", table)]
+            raise (DataAbsent if keys else InputError)(
+                f"The path `{addresses.redacted(text)}` needs the environment variable `{name}`, "
+                "which is not set.",
+                config.where("data") if ("data",) in keys else None,
             )
-    expanded = VARIABLE.sub(lambda found: os.environ[found[1]], text)
-    return config.folder / os.path.expanduser(expanded)  # noqa: PTH111 - Path's version can raise
+    return as_known(text)
+
+
+def as_known(text: str) -> str:
+    """The same, but a variable that is not set stays as it is."""
+    return VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[0], text)
+
+
+def resolve(config: Config, text: str) -> Path:
+    """The file that a setting names."""
+    path = os.path.expanduser(expanded(config, text))  # noqa: PTH111 - Path's version can raise
+    return config.folder / path
 
 
 def shown(config: Config, text: str) -> str:
@@ -33,15 +46,26 @@ def shown(config: Config, text: str) -> str:
     return text if rooted else Path(os.path.normpath(config.folder / text)).as_posix()
 
 
-def tables(settings: Settings) -> list[str]:
-    """Every table that the config names."""
-    sections = (settings.serving, *(settings.build.sources.values() if settings.build else ()))
-    named = (settings.data, settings.split.test, *(each.data for each in sections if each))
-    return [text for text in named if text]
+def tables(settings: Settings) -> dict[tuple[str, ...], str | Query]:
+    """Every table that the config names, by its key."""
+    named: dict[tuple[str, ...], str | Query | None] = {
+        ("data",): settings.data,
+        ("split", "test"): settings.split.test,
+        ("serving",): settings.serving.table if settings.serving else None,
+    }
+    for name, source in settings.build.sources.items() if settings.build else ():
+        named["build", "sources", name] = source.data
+    return {key: table for key, table in named.items() if table}
+
+
+def _files(table: str | Query) -> list[str]:
+    if isinstance(table, str):
+        return [table]
+    return [table.connection, *[table.sql] * addresses.is_file(table.sql)]
 
 
 def inputs(config: Config) -> list[Path]:
-    """The config and the files that it names, less any whose variable is not set.
+    """The config, its bases and the files that it names, less any whose variable is not set.
 
     A data folder or glob is listed as written; `featlint.sources` opens it up.
     """
@@ -50,10 +74,10 @@ def inputs(config: Config) -> list[Path]:
         config.feature_file.from_ if config.feature_file else None,
         settings.model.path if settings.model else None,
         settings.baseline,
-        *tables(settings),
+        *(text for table in tables(settings).values() for text in _files(table)),
         *settings.code,
     ]
-    found = [config.path] if config.path else []
+    found = [config.path, *config.bases] if config.path else []
     for text in filter(None, named):
         with suppress(InputError):
             found.append(resolve(config, text))

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from featlint.config import addresses
 from featlint.core.findings import Location
 from featlint.core.result import TaskKind
 
@@ -37,13 +38,34 @@ class Section(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
     pass
 
 
+class Query(Section, kw_only=True, dict=True):
+    """A table that a database gives. It needs --trust-code."""
+
+    sql: Annotated[Text, doc("One SELECT statement, or its `.sql` file.")]
+    connection: Annotated[str, doc("A URL, or a DuckDB or SQLite file; ${VAR} works.")] = ""
+
+    def __post_init__(self) -> None:
+        # Only fields are encoded, so a password can reach no result, lock or cache.
+        vars(self)["address"] = self.connection
+        self.connection = addresses.redacted(self.connection)
+
+    @property
+    def address(self) -> str:
+        """The connection with its password. A pickled copy has lost that."""
+        return vars(self).get("address", self.connection)
+
+    def __str__(self) -> str:
+        source = self.sql if addresses.is_file(self.sql) else "the query"
+        return f"{source} on {self.connection}" if self.connection else source
+
+
 class Split(Section):
     method: Annotated[SplitMethod, doc("How the test rows are chosen.")] = "none"
     test_size: Annotated[Share, doc("The share that is held out.")] = 0.2
     seed: Annotated[Seed, doc("The `random_state` of the split.")] = 0
     stratify: Annotated[bool, doc("Keep each class's share in both parts.")] = False
     column: Annotated[str | None, doc("For `column`: the column that says train or test.")] = None
-    test: Annotated[str | None, doc("For `files`: the path of the test rows.")] = None
+    test: Annotated[str | Query | None, doc("For `files`: the table of test rows.")] = None
     gap: Annotated[Length, doc("For `time`: training rows this close to the test rows go.")] = None
     folds: Annotated[int, Meta(ge=2, le=20), doc("For `cv`: the number of folds.")] = 5
 
@@ -73,7 +95,7 @@ class Model(Section):
     )
     params: Annotated[dict[str, Any], doc("The estimator's parameters.")] = {}
     factory: Annotated[str | None, doc("Your function that makes it; needs --trust-code.")] = None
-    path: Annotated[str | None, doc("The file of a fitted model.")] = None
+    path: Annotated[str | None, doc("A fitted model's file, or an MLflow folder or URI.")] = None
 
 
 class Read(Section):
@@ -111,12 +133,17 @@ class Available(Section, kw_only=True):
 
 
 class Serving(Section, kw_only=True):
-    data: Annotated[Text, doc("Rows as the model gets them in use; no target is needed.")]
+    table: Annotated[Text | Query, doc("Rows as the model gets them in use.")] = field(name="data")
     key: Annotated[list[str], doc("Columns that identify a row in both tables.")] = []
+
+    @property
+    def data(self) -> str:
+        """As results show it."""
+        return str(self.table)
 
 
 class BuildSource(Section, kw_only=True):
-    data: Annotated[Text, doc("The source's table.")]
+    data: Annotated[Text | Query, doc("The source's table.")]
     time: Annotated[str | None, doc("A row is known from this column's moment on.")] = None
     known_at: Annotated[dict[str, str], doc("For a cell that comes later: its own moment.")] = {}
 
@@ -137,7 +164,7 @@ class Build(Section, kw_only=True):
 class Settings(Section, kw_only=True):
     """The file's content, with `features: {from: ...}` already resolved to a list."""
 
-    data: Annotated[str, doc("The table, relative to this file; ${VAR} works.")] = ""
+    data: Annotated[str | Query, doc("The table: a path, a URL or a query; ${VAR} works.")] = ""
     target: Annotated[str, doc("The column to predict.")]
     task: Annotated[TaskKind | None, doc("Inferred from the target if left out.")] = None
     positive: Annotated[str | None, doc("The positive class of a binary target.")] = None
@@ -176,6 +203,7 @@ class Config(Struct, kw_only=True):
 
     settings: Settings
     path: Path | None = None  # None for `check DATA --target` and for keywords in the API
+    bases: list[Path] = []  # the files that it extends, the nearest first
     folder: Path = Path()  # relative paths start here
     declared: bool = True  # False when there is no config, so that no split could be declared
     feature_file: FeatureFile | None = None  # where `settings.features` was read, if not here

@@ -52,9 +52,7 @@ class Entry:
         if (kept := opened(options)) and not runs_user_code:
             with suppress(InputError, OSError, *UNPACKABLE):
                 key = _key(config, options)
-                return cls(
-                    kept, config, options, memo.fingerprint(sources.files(config), True), key
-                )
+                return cls(kept, config, options, memo.fingerprint(sources.of(config), True), key)
         return None
 
     def read(self) -> Result | None:
@@ -97,7 +95,7 @@ def _key(config: Config, options: RunOptions) -> bytes:
     served = sources.serving(config)
     return _packed(
         [
-            isinstance(served, sources.Files) and memo.fingerprint([served], True),
+            served and memo.fingerprint([served], True),
             options.replay,
             [settings, config.declared, config.feature_file, config.lines],
             [str(config.path), str(config.folder)],

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from featlint.config import paths
 from featlint.config.schema import Config
 from featlint.core import VERSION, files, git
 from featlint.core.result import Provenance, Result
+from featlint.sources import tracking
 
 LIBRARIES = ("numpy", "scipy", "numba", "pyarrow", "lightgbm", "scikit-learn", "shap")
 
@@ -30,7 +30,7 @@ def describe(config: Config, result: Result, command: str) -> Provenance:
     found = Provenance(
         data_sha256=data,
         model=model,
-        model_sha256=_model_digest(config),
+        model_sha256=_model_digest(config, loaded=bool(data)),
         versions=versions,
         seed=config.settings.split.seed,
     )
@@ -41,7 +41,9 @@ def describe(config: Config, result: Result, command: str) -> Provenance:
 def refresh(found: Provenance, config: Config, command: str) -> None:
     """Fill in what can change while the findings stay the same."""
     if config.path:
-        found.config, found.config_sha256 = config.path.as_posix(), digest(config.path)
+        chain = filter(Path.is_file, (config.path, *config.bases))
+        found.config = config.path.as_posix()
+        found.config_sha256 = files.sha256(block for path in chain for block in files.blocks(path))
     found.commit, found.date, found.command = (
         git.commit(config.folder),
         today().isoformat(),
@@ -54,15 +56,20 @@ def today() -> date:
     return datetime.fromtimestamp(int(epoch), UTC).date() if epoch.isdigit() else date.today()
 
 
-def _model_digest(config: Config) -> str | None:
-    """Of a fitted model's file, or else of the model's description."""
+def _model_digest(config: Config, loaded: bool) -> str | None:
+    """Of a fitted model's file or folder, or else of the model's description."""
     model = config.settings.model
     if model is None:
         return None
     if model.path:
-        return digest(paths.resolve(config, model.path))
+        absent = tracking.in_registry(config) and not loaded
+        return None if absent else digest(tracking.model_path(config))
     return files.sha256([msgspec.json.encode(model, enc_hook=repr, order="sorted")])
 
 
 def digest(path: Path) -> str | None:
+    if (path / tracking.DESCRIPTION).is_file():
+        inside = [each for each in path.rglob("*") if "__pycache__" not in each.parts]
+        sums = {each.relative_to(path).as_posix(): digest(each) for each in inside}
+        return files.sha256([ascii(sorted(sums.items())).encode()])
     return files.sha256(files.blocks(path)) if path.is_file() else None

@@ -9,9 +9,11 @@ from operator import getitem
 from pathlib import PurePath
 from typing import Any
 
+from featlint.config.addresses import in_registry
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.text import listed
+from featlint.sources.remote import TRUST
 
 Key = tuple[str | int, ...]
 
@@ -71,10 +73,18 @@ def check(config: Config, trust_code: bool) -> None:
         return
     if model.factory:
         raise refusal(config, ("model", "factory"), f"The factory `{model.factory}` runs code.")
-    if model.path and "${" not in model.path:  # else the loader checks the name it stands for
+    # The loader checks what a variable stands for, and what an MLflow model holds.
+    if model.path and "${" not in model.path and not _may_be_mlflow(config, model.path):
         check_format(config, PurePath(model.path))
     if found:
         raise refusal(config, *found[0])
+
+
+def _may_be_mlflow(config: Config, text: str) -> bool:
+    """A folder that git ignores may be absent, and the hook can still answer from the lock."""
+    path = config.folder / text
+    named_as_one = not re.fullmatch(r"\.[A-Za-z]\w*", path.suffix) and not path.is_file()
+    return in_registry(text) or path.is_dir() or named_as_one
 
 
 def _full_name(name: str) -> str:
@@ -99,8 +109,7 @@ def check_format(config: Config, path: PurePath) -> None:
 
 
 def refusal(config: Config, key: Key, reason: str) -> InputError:
-    advice = "If you trust this config, pass `--trust-code` or set `FEATLINT_TRUST_CODE=1`."
-    return InputError(f"{reason} {advice}", config.where(*key))
+    return InputError(f"{reason} {TRUST}", config.where(*key))
 
 
 def risks(value: Any, key: Key, joined: bool = False) -> Iterator[tuple[Key, str]]:

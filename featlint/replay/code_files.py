@@ -14,6 +14,8 @@ from featlint.config.schema import Config
 from featlint.core import files, git
 from featlint.core.errors import InputError
 from featlint.core.findings import Location
+from featlint.sources import of_build
+from featlint.sources.remote import Remote
 
 SUFFIXES = (".py", ".ipynb", ".sql", ".sh", ".r", ".jl")
 IMPORT = re.compile(r"(?m)(?:^|\")\s*(?:from +([\w.]+) +)?import +\(?([\w., ]*)")
@@ -90,7 +92,8 @@ def fingerprint(config: Config) -> str | None:
         return None
     keys = msgspec.json.encode([settings.build, settings.horizon], order="sorted")
     code = (path.read_bytes().replace(b"\r\n", b"\n") for path in code_files(config))
-    return files.sha256([keys, *code])[:16]
+    queries = (e.identity().encode() for e in of_build(config).values() if isinstance(e, Remote))
+    return files.sha256([keys, *code, *queries])[:16]
 
 
 def line_of(name: str, paths: Sequence[Path]) -> tuple[Location, str] | None:

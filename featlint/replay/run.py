@@ -72,7 +72,7 @@ def replay(config: Config, dataset: Dataset, runner: Runner, progress: Progress)
         [
             keys,
             sorted(c.name for c in dataset.columns),
-            memo.fingerprint(on_disk, True),
+            memo.fingerprint(read, True),
             str(Path.cwd()),
         ]
     )
@@ -84,7 +84,8 @@ def replay(config: Config, dataset: Dataset, runner: Runner, progress: Progress)
 
 
 def _is_featlints(path: Path, config: Config) -> bool:
-    lists = [config.path, config.feature_file and paths.resolve(config, config.feature_file.from_)]
+    listed = config.feature_file and paths.resolve(config, config.feature_file.from_)
+    lists = [config.path, *config.bases, listed]
     return path.name in ("result.json", "SHA256SUMS") or path in [absolute(e) for e in lists if e]
 
 

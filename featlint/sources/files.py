@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from featlint.config.paths import resolve
 from featlint.config.schema import Config
 from featlint.core.errors import DataAbsent, InputError
 from featlint.core.files import blocks
-from featlint.sources import pointers
+from featlint.sources import pointers, session
 
 if TYPE_CHECKING:
     from featlint.sources.table import Table
@@ -49,11 +49,12 @@ class Files:
             yield from blocks(file.path)
 
     def tables(self) -> list[Table]:
-        from featlint.sources.formats import delta, read_file
+        from featlint.sources.formats import delta, read_file, read_once
 
         if (self.path / DELTA_LOG).is_dir():
             return [delta.read(self.path.absolute(), self.shown)]
-        return [read_file(file, self.config.settings) for file in self.locate()]
+        read = read_once if self.path.resolve() in session.current().shared else read_file
+        return [read(file, self.config.settings) for file in self.locate()]
 
     def locate(self) -> list[File]:
         """The files, if all are here. Those of a Delta table are its log."""
@@ -77,8 +78,6 @@ class Files:
         where, text = self.config.where(*self.key), self.shown
         if not text:
             raise InputError("`data` must name the table's file.", where)
-        if "://" in text:
-            raise InputError("featlint reads local files only. Download the data first.", where)
         try:
             return list(_expand(self.path.absolute(), text))
         except OSError as error:
@@ -98,13 +97,12 @@ def _expand(path: Path, text: str) -> Iterator[File]:
         pattern = "**" if root == path else str(path.relative_to(root))
         names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
         paths = [root / name for name in names if not name.endswith(".dvc")]
-        _refuse_table_formats({folder for each in paths for folder in each.parents}, text)
+        folders = {folder for each in paths for folder in each.parents}
+        refuse_table_formats(folders, text, lambda folder, name: any(folder.glob(name)))
     for each in sorted(paths, key=str):  # as pyarrow orders them
         parts = each.relative_to(root).parts
-        # Spark and others keep their own records in names such as _SUCCESS and .part.crc.
-        hidden = any(part[0] in "._" and "=" not in part for part in parts)
-        if each.is_file() and not hidden and (root != path or _is_parquet(each)):
-            keys = tuple(part.partition("=")[::2] for part in parts[:-1] if "=" in part)
+        if each.is_file() and not is_hidden(parts) and (root != path or _is_parquet(each)):
+            keys = partition_keys(parts)
             yield File(each, text if "$" in text else f"{text} ({each.name})", keys)
 
 
@@ -115,15 +113,26 @@ def _is_parquet(path: Path) -> bool:
     return named or (not path.suffix and pointers.lfs_object(path) is not None)
 
 
-def _refuse_table_formats(folders: set[Path], text: str) -> None:
-    """These keep replaced and deleted rows on disk, so their files alone are not the table."""
+def is_hidden(parts: Sequence[str]) -> bool:
+    """Spark and others keep their own records in names such as _SUCCESS and .part.crc."""
+    return any(part[0] in "._" and "=" not in part for part in parts)
+
+
+def partition_keys(parts: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    return tuple(part.partition("=")[::2] for part in parts[:-1] if "=" in part)
+
+
+def refuse_table_formats(
+    folders: Iterable[Any], text: str, has: Callable[[Any, str], bool]
+) -> None:
+    """These keep replaced and deleted rows beside the others, so their files are not the table."""
     for folder in folders:
-        if (folder / DELTA_LOG).is_dir():
+        if has(folder, DELTA_LOG):
             raise InputError(
                 f"`{text}` is among the files of a Delta table. Name the table's own folder."
             )
-        iceberg = any(folder.glob("metadata/*.metadata.json"))
-        if iceberg or (folder / ".hoodie").is_dir():
+        iceberg = has(folder, "metadata/*.metadata.json")
+        if iceberg or has(folder, ".hoodie"):
             kind = "an Iceberg" if iceberg else "a Hudi"
             raise InputError(
                 f"`{text}` is {kind} table, which featlint does not read. Export it to Parquet."

@@ -10,9 +10,12 @@ from featlint.sources.files import Files
 SETTLED = 2  # seconds: some file systems keep no finer times, so a newer file could change unseen
 
 
-def fingerprint(found: Sequence[Files], remember: bool) -> str:
-    """As `sources.fingerprint`, without reading files that have not changed."""
-    files = [file for source in found for file in source.locate()]
+def fingerprint(found: Sequence[sources.Source], remember: bool) -> str:
+    """As `sources.fingerprint`, without reading local files that have not changed."""
+    local = [source for source in found if isinstance(source, Files)]
+    if len(local) < len(found) or not local:
+        return sources.fingerprint(found)
+    files = [file for source in local for file in source.locate()]
     states = [file.path.stat() for file in files]
     folder = store.folder() if remember else None
     if folder is None or max(each.st_ctime for each in states) > time.time() - SETTLED:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from featlint.config.schema import Config
+from featlint.core.text import listed
 from featlint.data.dataset import Dataset
 from featlint.models import safety
 from featlint.models.base import Fitted, Response
@@ -27,13 +28,15 @@ def user_model(
     config: Config, dataset: Dataset, response: Response, estimator: Any, trust_code: bool
 ) -> UserModel:
     """From `estimator`, which is left as it is, or else from the config."""
-    origin, features = Origin.of(config), config.settings.features
+    origin, features, signature = Origin.of(config), config.settings.features, None
     if estimator is None:
         assert config.settings.model
         safety.check(config, trust_code)
-        source = files.load if config.settings.model.path else build.build
         with contained():
-            estimator = source(config, safety.trusted(trust_code))
+            if config.settings.model.path:
+                estimator, signature = files.load(config, safety.trusted(trust_code))
+            else:
+                estimator = build.build(config, safety.trusted(trust_code))
     with contained(), origin.catching("The model could not be used"):
         model = estimators.unwrapped(estimator, dataset.task)
         estimators.check_task(model, dataset.task, origin)
@@ -41,6 +44,9 @@ def user_model(
         fitted = inputs = refit = None
         if estimators.is_fitted(model):
             inputs = trained.inputs(model, dataset.header)
+            if inputs is None and signature:
+                inputs = features = _ordered(signature, features, origin)
+                notes.append("The feature list is that of the model's signature, in its order.")
             fitted = trained.align(model, dataset, features, response, origin, notes)
         if can_refit(model):
             unfitted = template(model, dataset.task, notes)
@@ -53,3 +59,13 @@ def user_model(
                 "saved, so the reference model stands in for it on the folds."
             )
     return UserModel(refit, fitted, inputs, notes)
+
+
+def _ordered(signature: list[str], features: list[str] | None, origin: Origin) -> list[str]:
+    """For a model that names no columns itself, and so takes them by position."""
+    if unlisted := [name for name in signature if name not in (features or signature)]:
+        raise origin.error(
+            f"The model's signature has {listed(unlisted)}, which `features` leaves out. Train it "
+            "again on the list, or give its `class` and `params` instead."
+        )
+    return signature

@@ -5,13 +5,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from featlint.config.paths import resolve
 from featlint.config.schema import Config
 from featlint.core.text import listed
 from featlint.models import safety
-from featlint.models.user import estimators
+from featlint.models.user import estimators, logged
 from featlint.models.user.build import installed, search_in
 from featlint.models.user.errors import Origin
+from featlint.sources import tracking
 
 KEY = ("model", "path")
 # What fitted estimators hold beyond the types that skops itself trusts.
@@ -26,15 +26,26 @@ SKOPS_OTHER = re.compile(
 )
 
 
-def load(config: Config, trusted: bool) -> Any:
+def load(config: Config, trusted: bool) -> tuple[Any, list[str] | None]:
+    """The model, and the columns of its signature if it is MLflow's and has one."""
     assert config.settings.model and config.settings.model.path
     shown, origin = config.settings.model.path, Origin.of(config, *KEY)
-    path = resolve(config, shown)
-    if not trusted:
-        safety.check_format(config, path)
+    path, signature = tracking.model_path(config), None
+    if (path / tracking.DESCRIPTION).is_file():
+        path, kind, signature = logged.unpack(path, shown, origin, trusted)
+    elif path.is_dir():
+        raise origin.error(f"The folder `{shown}` has no `MLmodel` file, as an MLflow model's has.")
+    else:
+        kind = safety.FORMATS.get(path.suffix.lower(), "joblib")
     if not path.is_file():
         raise origin.error(f"The model file `{shown}` does not exist.")
-    kind = safety.FORMATS.get(path.suffix.lower(), "joblib")
+    if kind == "joblib" and not trusted:
+        safety.check_format(config, path)
+    return _read(config, path, kind, shown, trusted), signature
+
+
+def _read(config: Config, path: Path, kind: str, shown: str, trusted: bool) -> Any:
+    origin = Origin.of(config, *KEY)
     module = installed("skops.io" if kind == "skops" else kind, origin)
     if trusted:
         search_in(config.folder)

@@ -13,7 +13,7 @@ from featlint.core.errors import InputError
 from featlint.sources.table import Batch, Part, Table, batch_rows, column_names, reading
 
 
-def read(folder: Path, shown: str) -> Table:
+def _dataset(folder: Path, shown: str) -> Any:
     try:
         from deltalake import DeltaTable
     except ImportError:
@@ -22,7 +22,16 @@ def read(folder: Path, shown: str) -> Table:
         ) from None
     with reading(shown):
         files = pa.fs.SubTreeFileSystem(str(folder), pa.fs.LocalFileSystem())
-        rows = DeltaTable(folder).to_pyarrow_dataset(filesystem=files)
+        return DeltaTable(folder).to_pyarrow_dataset(filesystem=files)
+
+
+def current_files(folder: Path, shown: str) -> list[str]:
+    """Their paths from the folder, which need hold only the log."""
+    return [each.path for each in _dataset(folder, shown).get_fragments()]
+
+
+def read(folder: Path, shown: str) -> Table:
+    rows = _dataset(folder, shown)
     schema = dict(zip(column_names(rows.schema.names, shown), rows.schema.types, strict=True))
     parts: list[Part] = [Fragment(each, rows.schema, shown) for each in rows.get_fragments()]
     return Table(shown, schema, parts, pandas={})

@@ -18,6 +18,7 @@ from featlint.measurements.metric import Metric
 from featlint.measurements.study import Study
 from featlint.models import safety
 from featlint.models.user import UserModel, user_model
+from featlint.sources.remote import Remote
 
 
 def runner(options: RunOptions) -> Runner:
@@ -37,6 +38,8 @@ def evidence(
     found, settings = sources.of(config, frame), config.settings
     has_model = estimator is not None or settings.model is not None
     fingerprint = fingerprint or (sources.fingerprint(found) if options.detail else "")
+    if isinstance(served := sources.serving(config), Remote):
+        served.tables()  # so that a refusal comes before the work, and no fit runs beside a query
     dataset = load(config, found, runner, stored=has_model)
     try:
         metric = Metric.of(settings.metric, dataset.task)

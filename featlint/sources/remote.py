@@ -19,7 +19,10 @@ TRUST = "If you trust this config, pass `--trust-code` or set `FEATLINT_TRUST_CO
 CREDENTIALS = re.compile(
     r"(AWS|AZURE|GOOGLE|MLFLOW|DATABRICKS|FSSPEC|PG)\w*(SECRET|PASSWORD|TOKEN|KEY(_ID)?|STRING)"
 )
-REFUSALS = {FileNotFoundError: "it does not exist", PermissionError: "access was refused"}
+REFUSALS: dict[type, str] = {
+    FileNotFoundError: "it does not exist",
+    PermissionError: "access was refused",
+}
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,10 @@ from featlint.detectors.holdout import holdout_counts
 from featlint.detectors.leaks import find_leaks, with_relatives
 from featlint.detectors.lost_signal import Lost, lost_signal
 from featlint.detectors.serving import Serving
+from featlint.detectors.stability import Unstable, unstable_features
 from featlint.detectors.structure import Structure, undeclared_structure
 from featlint.detectors.twins import strengths
+from featlint.detectors.uninformative import uninformative_features
 from featlint.measurements import folds
 from featlint.measurements.fits import Fits, Gain, as_score
 from featlint.measurements.importance import Importance, affordable, permutation_importance
@@ -48,6 +50,7 @@ class Evidence:
         self.thorough = False
         self.config, self.model, self.fingerprint = config, model, fingerprint
         self.dataset, self.label, self._study = study.dataset, study.metric.label, study
+        study.pinned = config.settings.keep
 
     @cached_property
     def _declared(self) -> Study:
@@ -248,6 +251,17 @@ class Evidence:
         """The same, with each family of twins as one."""
         families = [family.members for family in self.facts.families()]
         return self._screen(joined([*families, *self.features(self.facts.clean)]))
+
+    @cached_property
+    def unstable(self) -> list[Unstable]:
+        return unstable_features(self.study, self.by_family)
+
+    @cached_property
+    def uninformative(self) -> set[str]:
+        """But for those that other findings speak of, or that the user keeps."""
+        spoken_for = [each.feature for each in self.facts.issues] + self.config.settings.keep
+        spoken_for += [name for each in self.unstable for name in each.features]
+        return set(uninformative_features(self.study, self.by_family)).difference(spoken_for)
 
     def features(self, names: Iterable[str]) -> list[list[str]]:
         """Those that vary, with the one-hot columns of each category together."""

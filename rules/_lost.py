@@ -19,7 +19,7 @@ PICTURES = 3
 WORDS = {
     "interaction": ("matters through its interaction with `{partner}`", ""),
     "category": ("is a category, which has no r", "the levels differ"),
-    "gaps": ("tells by whether it is missing, which r leaves out", "missing values tell"),
+    "gaps": ("predicts by whether it is missing, which r leaves out", "missing values predict"),
     "outliers": (
         "has a few wild values that flatten r; on ranks it is {trend:.2f}",
         "a trend that outliers hide",

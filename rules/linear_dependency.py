@@ -37,7 +37,15 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         yield Finding(
             features=[found.feature, *found.weights],
             message=f"`{found.feature}` = {weighted_sum(terms)}, with R² {found.r2:.4f}.",
-            advice="For a linear model, drop one. For trees, read their importance together.",
+            advice=(
+                f"For a linear model, drop {_spare(audit, [found.feature, *found.weights])}. "
+                "For trees, read their importance together."
+            ),
             evidence={"weights": found.weights, "r2": found.r2},
             charts=[Bars("Weight", bars, title=f"The parts of {found.feature}")],
         )
+
+
+def _spare(audit: Audit, names: list[str]) -> str:
+    free = [name for name in names if name not in audit.settings.keep]
+    return f"`{free[0]}`" if free else "one"

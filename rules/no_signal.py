@@ -10,7 +10,11 @@ When it is wrong: With few rows, a small real effect looks like none.
 What to do: Try the model without them; `featlint select` does so and compares.
 """
 
+from __future__ import annotations
+
+from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from featlint.core.charts import Bar
 from featlint.core.findings import Finding
@@ -18,15 +22,17 @@ from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import it, shuffled
 
+if TYPE_CHECKING:
+    from featlint.evidence import Evidence
+
+# Ten events for each variable (Peduzzi and others, 1996); and the cases that show an r of 0.2.
+CASES_A_FEATURE, FEW_CASES = 10, 200
+
 
 @rule("no-signal", "info", needs="model", steps=(5, 7))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.evidence
-    from featlint.detectors.uninformative import uninformative_features
-
-    found = uninformative_features(evidence.study, evidence.by_family)
-    names = sorted(set(found) - {issue.feature for issue in audit.facts.issues})
-    if not names:
+    if not (names := sorted(evidence.uninformative)):
         return
     ranked = sorted(evidence.screened, key=lambda name: -evidence.screened[name].score.mean)
     best = [name for name in ranked if name in names][:4]
@@ -38,6 +44,16 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             f"{len(names):,} of {len(evidence.used):,} features did no better than shuffled "
             f"copies: {listed(names)}."
         ),
+        cost=_caveat(evidence),
         advice=f"Try the model without {it(names)}; `featlint select` does so and compares.",
         charts=[shuffled(evidence, bars, "The best of them, beside the strongest feature")],
     )
+
+
+def _caveat(evidence: Evidence) -> str:
+    y = evidence.study.rows.y
+    cases = len(y) - max(Counter(y.tolist()).values()) if evidence.study.task.classes else len(y)
+    if cases >= CASES_A_FEATURE * len(evidence.used) and cases >= FEW_CASES:
+        return ""
+    rare = f", {cases:,} of them outside the commonest class" * (cases < len(y))
+    return f"There are only {len(y):,} training rows{rare}. So few rows hide small effects."

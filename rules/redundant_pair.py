@@ -5,10 +5,11 @@ a linear model's coefficients swing.
 
 How it is measured: Pearson's and Spearman's correlation of either sign, and association where a
 category takes part. A pair does not count if it rests on a few shared rows, a shared outlier or a
-shared code for "missing". The member that predicts best is kept, and a refit confirms the choice.
+shared code for "missing". The member that predicts best is kept; a finer column goes before its
+bands, and one hub before its spokes. A refit of the reference model confirms the choice.
 
 When it is wrong: The small difference between two twins can be the signal, as with latitude and
-longitude. The refit shows this, and the advice is then to keep or combine them.
+longitude. The refit shows this, and the finding is then only information.
 
 What to do: Keep the member named, and drop the others.
 """
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from featlint.measurements.study import Study
 
 WORDS = {"pearson": "Pearson's r", "spearman": "Spearman's ρ", "categorical": "association"}
+SPARSE = 0.8  # below this share of the rows, the finding says how many it rests on
 PAIRS = 200  # listed in the evidence
 
 
@@ -68,6 +70,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         if evidence and trial:
             _add_shape(finding, family, evidence.study)
             _add_refit(finding, trial, evidence.label)
+            if finding.remove and evidence.uninformative.issuperset(keep):
+                finding.advice = f"Drop {listed(drop)}. {listed(keep)} may go too; see `no-signal`."
         else:
             finding.advice += " `featlint check` confirms that by a refit."
         yield finding
@@ -107,9 +111,15 @@ def _claim(family: Family) -> str:
 
 
 def _add_shape(finding: Finding, family: Family, study: Study) -> None:
+    import numpy as np
+
     from featlint.detectors.twins import signs_flip
     from featlint.rules._charts import one_along_another
 
+    present = [~np.isnan(study.columns[j].values) for j in study.indices(family.pairs[0].features)]
+    finding.evidence["rows"] = shared = int(np.all(present, axis=0).sum())
+    if shared < SPARSE * len(study.rows):
+        finding.message += f" That rests on the {shared:,} training rows that have both."
     finding.evidence["sign_flips"] = signs_flip(study, family)
     if finding.evidence["sign_flips"]:
         finding.message += " In a linear model, their signs flip between folds."
@@ -124,6 +134,7 @@ def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
     finding.evidence["needed"] = trial.needed
     if gain is None or trial.needed:
         finding.remove = finding.evidence["drop"] = []
+        finding.severity = "info"
     if gain is None:
         finding.advice = (
             "Dropping this family's spare members along with the others' lowered the score. "
@@ -140,6 +151,6 @@ def _add_refit(finding: Finding, trial: Trial, label: str) -> None:
     finding.cost = without(gone, gain, label)
     if trial.needed:
         finding.advice = (
-            f"Keep them all: without {listed(drop)} the score falls, so what sets {it(drop)} apart "
-            "carries signal. A combination, such as a difference, ratio or distance, may do better."
+            f"Without {listed(drop)} the score falls: what sets {it(drop)} apart carries signal. "
+            "A combination, such as a difference, ratio or distance, may do better."
         )

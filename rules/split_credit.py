@@ -4,8 +4,9 @@ Why it matters: Shuffle one twin and the model leans on the other, so each looks
 then hides a real driver, and pruning by importance may drop all of them.
 
 How it is measured: Each member of a family of twins is shuffled alone on held-out rows, and then
-all of them together. The rule fires when the family matters beyond noise, and a member alone gets
-under half of the family's importance.
+all of them together. The rule fires when the family carries a tenth or more of all importance, and
+a member alone gets under half of that. That must also change a ranking or a decision: the member
+falls below a feature that the family outranks, or looks useless.
 
 When it is wrong: It describes the model as it is. If you never rank or explain features, it does
 no harm.
@@ -25,6 +26,8 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import shuffled
 
 LEAST = 0.005  # the share of the loss that a family must carry
+LEADING = 0.1  # and its share of all importance; nobody decides by the tail of a ranking
+USELESS = 0.1  # of the family's importance
 
 
 class Options(Thresholds):
@@ -39,11 +42,28 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     from featlint.stats.levels import STRICT
 
     families = [family.members for family in audit.facts.families()]
+    if not families:
+        return
+    every = list({each.columns: each for each in evidence.importance.values()}.values())
     for members, whole in zip(families, evidence.together(families), strict=True):
         alone = {name: evidence.importance[name] for name in members}
         names = sorted(members, key=lambda name: -alone[name].score.mean)
+        others = [e for e in every if not set(e.columns) & set(whole.columns)]
+        total = whole.loss.mean + sum(max(e.loss.mean, 0) for e in others)
+        if whole.loss.p > STRICT / len(families) or whole.loss.mean < max(LEAST, LEADING * total):
+            continue
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
-        if whole.loss.p > STRICT / len(families) or whole.loss.mean < LEAST or not understated:
+        if not understated:
+            continue
+        weakest = alone[name := understated[-1]]
+        place, fallen = (
+            1 + sum(e.score.mean > own.score.high for e in others) for own in (whole, weakest)
+        )
+        if fallen > place:
+            cost = f"Together they rank {place:,}. Alone, `{name}` ranks {fallen:,} at best."
+        elif weakest.loss.mean < USELESS * whole.loss.mean:
+            cost = f"Pruning by importance would take `{name}` for a column of noise."
+        else:
             continue
         shown = {f"{name} alone": alone[name].score for name in names[:8]}
         shown["Together"] = whole.score
@@ -57,8 +77,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
                 f"Credit is split between the twins {listed(names)}: shuffled together they cost "
                 f"{score(whole.score.mean)} of {evidence.label}; alone, {figures}."
             ),
-            cost=f"A ranking of single features understates {listed(understated)}.",
-            advice="Report their importance as one figure, and let a refit decide which to drop.",
+            cost=cost,
+            advice="Report their importance as one figure for as long as they are all in use.",
             evidence={"together": whole.score, "alone": {n: e.score for n, e in alone.items()}},
             charts=[shuffled(evidence, bars, "Alone and together")],
         )

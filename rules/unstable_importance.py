@@ -27,7 +27,6 @@ from featlint.rules import Audit, Thresholds, rule
 @rule("unstable-importance", "warning", needs="model", steps=(7,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence, dataset = audit.evidence, audit.evidence.dataset
-    from featlint.detectors.stability import unstable_features
     from featlint.rules._charts import span
 
     label_of = {
@@ -35,7 +34,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         "period": lambda ends: span(*ends, dataset.time_is_date),
         "group": lambda code: dataset.groups[code].as_py(),
     }
-    for found in unstable_features(evidence.study, evidence.by_family):
+    for found in evidence.unstable:
         noun, names, values = found.segments.noun, listed(found.features), found.values.tolist()
         labels = list(map(label_of[noun], found.segments.keys))
         strong, weak = (list(compress(labels, flags)) for flags in (found.strong, found.weak))
@@ -52,6 +51,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             Bar(n, v, v - 1.96 * e, v + 1.96 * e, marked, len(rows))
             for n, v, e, marked, rows in parts
         ]
+        droppable = set(found.features).isdisjoint(audit.settings.keep)
         where = counted(len(strong), noun)
         if found.reverses:
             claim = f"The effect of {names} reverses: its correlation with the target is "
@@ -68,8 +68,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             message=f"{claim} in {len(weak)} more: {listed(weak, 3)}.",
             cost=f"Its overall importance does not hold for every {noun}.",
             advice=(
-                f"Find what differs in those {noun}s. Add that as a feature, or drop this one if "
-                "its effect is over."
+                f"Find what differs in those {noun}s, and add that as a feature."
+                + " Or drop this one, if its effect is over." * droppable
             ),
             evidence={"by": noun, "strong": strong, "absent": weak},
             charts=[chart],

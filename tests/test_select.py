@@ -118,7 +118,7 @@ def test_an_unavailable_member_of_a_joint_leak_blames_nobody_else(select, folder
     save(table, "features: [amount, risk, noise, repaid]\nunavailable: ['rep*']")
     first = select("--write")
     assert first["selected"] == ["amount", "risk"]
-    assert "Add `selection: {method: permutation" in first["said"]
+    assert "Recorded how it was chosen" in first["said"]
     assert "`repaid`, so it cannot be trusted" in " ".join(first["notes"])
     assert select()["columns"] == first["columns"]
 

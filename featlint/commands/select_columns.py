@@ -51,6 +51,7 @@ def _set_aside(evidence: Evidence) -> dict[str, Reason]:
     for issue in facts.issues:
         cause = "identifier" if issue.kind == "identifier" else "constant"
         found[issue.feature] = Reason(False, cause, ISSUES[issue.kind])
+    found = {name: why for name, why in found.items() if name not in study.pinned}
     for leak in sorted(recorded(evidence).leaks, key=lambda leak: -len(leak.features)):
         for name in facts.excluded.intersection(leak.features if leak.certain else ()):
             cause = "leak" if len(leak.features) == 1 else "joint-leak"

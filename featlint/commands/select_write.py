@@ -7,7 +7,7 @@ from msgspec import structs
 
 from featlint.commands.select import Proposal
 from featlint.config import document
-from featlint.config.edit import write_features
+from featlint.config.edit import append, write_features
 from featlint.config.load import load, text_of
 from featlint.config.schema import Config, SelectionStep
 from featlint.core import files
@@ -27,7 +27,13 @@ def write(config: Config, proposal: Proposal) -> Iterator[str]:
     step = SelectionStep(method=method)  # type: ignore[arg-type]
     line, name = f"selection: {{method: {method}, fitted_on: train}}", config.path.as_posix()
     if not config.settings.selection:
-        yield f"Add `{line}` to {name}, so that reports say which scores flatter the list."
+        try:
+            append(config, "selection", [{"method": method, "fitted_on": "train"}])
+        except InputError:
+            yield f"Add `{line}` to {name}, so that reports say which scores flatter the list."
+        else:
+            proposal.written += [name] * (name not in proposal.written)
+            yield f"Recorded how it was chosen under `selection` in {name}."
     elif config.settings.selection != [step]:
         if _replace_selection(config.path, line, step):
             proposal.written += [name] * (name not in proposal.written)

@@ -149,7 +149,10 @@ class _Search:
             SIMPLE * near.distance[:, :AROUND, None] / near.distance[:, None, :AROUND].clip(1e-12)
         )
         uneven = np.abs(ratio - ratio.round()) > 0.05
-        return ((cosines > 1 - ON_A_LINE) & uneven & uneven.transpose(0, 2, 1)).any(axis=(1, 2))
+        lined = ((cosines > 1 - ON_A_LINE) & uneven & uneven.transpose(0, 2, 1)).any(axis=(1, 2))
+        # An interpolated value is new, where a slow sensor repeats its readings.
+        new = (self.z[near.index] != near.z[:, None])[:, :, fine].all(axis=1)
+        return lined & (new.sum(axis=1) >= LEAST_COLUMNS - 1)
 
     def is_lopsided(self, queries: int) -> bool:
         """Columns that are functions of each other put the rows of every class on a line."""

@@ -67,7 +67,7 @@ def next_blocks(
         Block(
             names,
             min((asked[name] for name in names), key=WHYS.index),
-            sum(importance[name].score.mean for name in names if name in importance),
+            sum({e.columns: e.score.mean for e in map(importance.get, names) if e}.values()),
             pattern,
         )
         for names, pattern in _grouped(study.dataset.header, asked)

@@ -4,16 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from featlint.core.facts import MEASURES, TWINS, Family, Measure, Pair, families_among
 from featlint.measurements.fits import Fits, Gain
 from featlint.measurements.importance import Importance
 from featlint.measurements.study import Study
-from featlint.stats.arrays import standardised
+from featlint.stats.arrays import FEW, standardised
 from featlint.stats.levels import LENIENT, PER_TABLE
 
 REFITS = 4  # families that get a refit of their own when dropping every twin at once costs score
 LARGE_LOSS = 0.05
+AS_STRONG = 0.8  # a twin at 0.9 keeps about this share of the other's R²
+CHANCE = 10  # over the rows: the R² that noise can give
+NUDGE, MOST_BANDS = 1e-6, 100
 NEAR_COPY = 0.99
 MOST_SIGNS = 12  # members whose coefficients are compared
 
@@ -28,9 +32,36 @@ class Trial:
         return self.gain is not None and _costly(self.gain)
 
 
-def strengths(study: Study, pairs: Iterable[Pair]) -> dict[str, float]:
+def strengths(study: Study, pairs: Sequence[Pair]) -> dict[str, float]:
+    """What ranks twins: how well each predicts alone. But a column goes before a coarser copy of
+    it, and a hub before the spokes that it can replace, unless it predicts clearly worse."""
     names = dict.fromkeys(name for pair in pairs for name in pair.features)
-    return {name: study.strength(study.index[name]) for name in names}
+    alone = {name: study.strength(study.index[name]) for name in names}
+    twins: dict[str, set[str]] = {name: set() for name in names}
+    for a, b in (pair.features for pair in pairs if abs(pair.value) > TWINS):
+        twins[a].add(b)
+        twins[b].add(a)
+
+    def rank(name: str) -> float:
+        covered = twins[name] | {name}
+        lesser = [
+            alone[other]
+            for other in twins[name]
+            if _is_coarser(study, other, name) or twins[other] | {other} < covered
+        ]
+        best = max(lesser, default=-np.inf)
+        rival = alone[name] >= AS_STRONG * best - CHANCE / len(study.rows)
+        return max(alone[name], round(best + NUDGE * len(covered), 6)) if rival else alone[name]
+
+    return {name: rank(name) for name in names}
+
+
+def _is_coarser(study: Study, name: str, than: str) -> bool:
+    """As bands are of an age. A category with a few rows in each level is no better for that."""
+    coarse, fine = (study.columns[study.index[each]] for each in (name, than))
+    usable = fine.ordered or fine.distinct * FEW <= fine.present
+    complete = fine.present >= coarse.present
+    return usable and complete and coarse.distinct <= min(fine.distinct / 2, MOST_BANDS)
 
 
 def twin_families(
@@ -52,7 +83,7 @@ def trials(
 ) -> list[Trial]:
     """Refits of the model on `names`, without the spare members of these families."""
     columns = set(study.varied(names))
-    families = [_reranked(each, importance) if importance else each for each in ranked]
+    families = [_reranked(study, each, importance) if importance else each for each in ranked]
 
     def worth(chosen: Iterable[Family]) -> Gain:
         spare = study.indices(name for family in chosen for name in family.drop)
@@ -60,9 +91,11 @@ def trials(
 
     def alone(i: int) -> Trial:
         """The first choice of members to keep that costs nothing, or else the first of all."""
-        family, pair = families[i], len(families[i].members) == 2
-        # The weaker of a pair on its own can be the better one beside the other features.
-        for each in (family, Family(family.members[::-1], family.pairs) if pair else ranked[i]):
+        family = families[i]
+        # The weaker of a pair can be the better one beside the other features, and the spokes
+        # may hold what their hub lacks.
+        first, *rest = family.members
+        for each in (family, replace(family, members=[*rest, first])):
             if not _costly(gain := worth([each])):
                 return Trial(each.keep, gain)
         return Trial(family.keep, worth([family]))
@@ -94,7 +127,7 @@ def _costly(gain: Gain) -> bool:
     return gain.real or (gain.loss.mean >= LARGE_LOSS and gain.loss.p < LENIENT)
 
 
-def _reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
+def _reranked(study: Study, family: Family, importance: Mapping[str, Importance]) -> Family:
     """Put first a member that the model leans on twice as much as on the best lone predictor.
 
     Between near copies the model's preference is luck, so they keep their order.
@@ -102,9 +135,11 @@ def _reranked(family: Family, importance: Mapping[str, Importance]) -> Family:
     first = family.members[0]
     top = max(family.members, key=lambda name: importance[name].loss.mean)
     close = any({first, top} == set(p.features) and abs(p.value) > NEAR_COPY for p in family.pairs)
+    close |= _is_coarser(study, top, first)
     if close or not importance[top].loss.estimate.low > 2 * max(importance[first].loss.mean, 0):
         return family
-    return Family(sorted(family.members, key=lambda name: name != top), family.pairs)
+    other = replace(family, members=sorted(family.members, key=lambda name: name != top))
+    return family if len(other.keep) > len(family.keep) else other
 
 
 def _promise(study: Study, family: Family) -> float:

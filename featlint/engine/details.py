@@ -10,6 +10,7 @@ from featlint.engine.charts import Charts
 from featlint.engine.options import RunOptions
 from featlint.engine.overview import Overview
 from featlint.evidence import Evidence
+from featlint.stats.levels import ORDINARY
 
 
 def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
@@ -25,6 +26,11 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
         result.scores = Scores(
             metric=study.metric.name, label=evidence.label, folds=str(study.folds), configured=used
         )
+        if not _has_skill(evidence):
+            result.notes.append(
+                f"The {used.model} shows no skill: its {evidence.label} cannot be told from that "
+                "of always guessing the average."
+            )
         if doubted := [name for name in evidence.facts.unaccused if name in evidence.facts.doubted]:
             result.notes.append(
                 f"Importance and twins were judged without {listed(doubted)}, since a question on "
@@ -37,6 +43,11 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
     except TooLittleData as error:
         if not any(each.status == "not-assessed" for each in result.skipped):
             result.skipped.append(Skipped("score", str(error), "not-assessed"))
+
+
+def _has_skill(evidence: Evidence) -> bool:
+    gain = evidence.gain([], evidence.used, own=True)
+    return gain.change.low > 0 or gain.loss.p < ORDINARY
 
 
 def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:

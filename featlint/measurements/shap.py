@@ -12,6 +12,7 @@ from featlint.stats import Array
 from featlint.stats.arrays import subsample
 
 ROWS = 500
+COSTLY_FOLDS = 2  # explaining a model can cost a quarter of its fit
 
 
 @dataclass(frozen=True)
@@ -24,35 +25,40 @@ class Shap:
     classes: list[int]  # by column: the class that `values` shows
 
 
-def on_folds(fits: Fits, columns: Sequence[int]) -> Shap | None:
-    def work() -> Shap | None:
-        pairs = list(zip(fits.models(columns), fits.folds.held, strict=True))
-        parts = fits.runner.each(lambda pair: _explained(*pair, ROWS // len(pairs)), pairs)
-        return _joined(fits.name, parts)
+Part = tuple[Array, Array, str] | None  # the positions of the rows, their values, and the method
 
-    return fits.recall((sorted(columns), "shap"), Shap | None, work)
+
+def on_folds(fits: Fits, columns: Sequence[int]) -> Shap | None:
+    held = fits.folds.held
+    first = -COSTLY_FOLDS * fits.learner.costly
+
+    def work() -> list[Part]:
+        pairs = list(zip(fits.models(columns), held, strict=True))[first:]
+        return fits.runner.each(lambda pair: _explained(*pair, ROWS // len(held)), pairs)
+
+    return _joined(
+        fits.name, held[first:], fits.recall((sorted(columns), "shap"), list[Part], work)
+    )
 
 
 def on_rows(model: Fitted, rows: Rows, name: str) -> Shap | None:
-    return _joined(name, [_explained(model, rows, ROWS)])
+    return _joined(name, [rows], [_explained(model, rows, ROWS)])
 
 
-def _explained(model: Fitted, rows: Rows, most: int) -> tuple[Array, Array, str] | None:
+def _explained(model: Fitted, rows: Rows, most: int) -> Part:
     # Shuffled, because a costly model explains only the first rows.
-    chosen = rows.take(np.random.default_rng(0).permutation(subsample(len(rows), most)))
-    found = model.explain(chosen)
-    return found and (chosen.x[: len(found.values)], *found)
+    chosen = np.random.default_rng(0).permutation(subsample(len(rows), most))
+    found = model.explain(rows.take(chosen))
+    return found and (chosen[: len(found.values)], *found)
 
 
-def _joined(model: str, parts: list[tuple[Array, Array, str] | None]) -> Shap | None:
+def _joined(model: str, rows: list[Rows], parts: list[Part]) -> Shap | None:
     if not all(parts):
         return None
-    rows, arrays, methods = zip(*filter(None, parts), strict=True)
-    x, values, method = (
-        np.concatenate(rows),
-        np.concatenate(arrays),
-        " and ".join(sorted(set(methods) - {""})),
-    )
+    positions, arrays, methods = zip(*filter(None, parts), strict=True)
+    x = np.concatenate([each.x[at] for each, at in zip(rows, positions, strict=True)])
+    values, method = np.concatenate(arrays), " and ".join(sorted(set(methods) - {""}))
     size = np.abs(values).mean(axis=0)
-    leading = values[:, np.arange(len(size)), size.argmax(axis=1)]
-    return Shap(model, x, leading, size.mean(axis=1), method, size.argmax(axis=1).tolist())
+    classes = size.argmax(axis=1)
+    leading = values[:, np.arange(len(size)), classes]
+    return Shap(model, x, leading, size.mean(axis=1), method, classes.tolist())

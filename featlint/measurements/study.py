@@ -43,6 +43,7 @@ class Study:
     favour: Sequence[int] | None = None
     listed: Sequence[str] | None = None  # the columns by which rows are compared; by default all
     given: Dependence | None = None  # which rows are alike, if that was found and not declared
+    pinned: Sequence[str] = ()  # the config's `keep`
 
     def __post_init__(self) -> None:
         self.rows, self.task = self.dataset.train, self.dataset.task
@@ -52,7 +53,7 @@ class Study:
     def on(self, rows: Rows) -> "Study":
         """The same columns, on these training rows alone."""
         dataset = self.dataset.of(rows)
-        return Study(dataset, self.split, self.runner, self.metric)
+        return Study(dataset, self.split, self.runner, self.metric, pinned=self.pinned)
 
     def classifying(self, y: Array, classes: tuple[str, str]) -> "Study":
         """The same columns and rows, with another, binary target."""

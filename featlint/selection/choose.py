@@ -3,6 +3,7 @@
 from itertools import compress
 
 import numpy as np
+from msgspec.structs import replace
 
 from featlint import selection
 from featlint.core.facts import Family
@@ -18,6 +19,20 @@ from featlint.stats.levels import LENIENT
 
 def choose(study: Study, pool: list[int], method: str) -> Choice:
     """Steps 3 to 8, on columns that are safe to use."""
+    choice = _chosen(study, pool, method)
+    for category in study.one_hot:
+        own = [j for j in study.indices(category.columns) if j in choice]
+        if any(choice[j].kept for j in own):
+            text = (
+                f"It is a level of `{category.name}`, whose one-hot columns count as one feature."
+            )
+            choice |= {j: Reason(True, "one-hot", text) for j in own if not choice[j].kept}
+    text = "It is listed under `keep`."
+    pinned = (j for j in pool if study.names[j] in study.pinned and not choice[j].kept)
+    return choice | dict.fromkeys(pinned, Reason(True, "keep", text))
+
+
+def _chosen(study: Study, pool: list[int], method: str) -> Choice:
     families = twins.twin_families(study, study.named(pool))
     choice = {j: each for family in families for j, each in _spare(study, family).items()}
     columns = [j for j in pool if j not in choice]
@@ -64,7 +79,7 @@ def _refitted(study: Study, families: list[Family], choice: Choice) -> Choice:
             swapped = study.indices(set(trial.keep) - set(family.keep))
             found |= dict.fromkeys(swapped, Reason(True, "twin", text))
             members = sorted(family.members, key=lambda name: name not in trial.keep)
-            found |= _spare(study, Family(members, family.pairs))
+            found |= _spare(study, replace(family, members=members))
     return found
 
 

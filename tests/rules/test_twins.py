@@ -41,8 +41,7 @@ def test_a_pair_whose_difference_is_the_signal_is_kept_whole():
     table = Table(3000)
     level, gap = table.normal(), table.normal()
     finding = only(table.case(table.amount(2 * gap), {"a": level, "b": level + 0.4 * gap}), RULE)
-    assert finding.remove == []
-    assert finding.advice.startswith("Keep them all")
+    assert (finding.remove, finding.severity) == ([], "info")
 
 
 def test_spokes_of_a_hub_are_not_dropped_for_each_other():
@@ -51,6 +50,44 @@ def test_spokes_of_a_hub_are_not_dropped_for_each_other():
     spokes = {name: hub + table.normal(0.42) for name in "ab"}
     finding = only(table.case(table.amount(spokes["a"]), {"hub": hub, **spokes}), RULE)
     assert (set(finding.features), finding.remove) == ({"hub", "a", "b"}, ["hub"])
+
+
+def test_one_hub_is_preferred_to_two_spokes():
+    table = Table(3000)
+    hub = table.normal()
+    spokes = {name: hub + table.normal(0.42) for name in "ab"}
+    for y in (table.amount(), table.amount(0.3 * hub + 0.05 * spokes["a"])):
+        assert set(only(table.case(y, {"hub": hub, **spokes}), RULE).remove) == {"a", "b"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_finer_of_two_twins_is_kept(seed):
+    table = Table(600, seed)
+    income = table.normal()
+    columns = {"band": np.floor(2 * income), "income": income}
+    assert only(table.case(table.amount(0.1 * income), columns), RULE).remove == ["band"]
+
+
+def test_twins_on_few_rows_say_how_many():
+    table = Table(2000)
+    rare = np.where(np.arange(2000) % 20, np.nan, table.normal())
+    finding = only(table.case(table.amount(), {"a": rare, "b": rare + table.normal(0.01)}), RULE)
+    assert f"the {finding.evidence['rows']} training rows" in finding.message
+    assert 60 < finding.evidence["rows"] <= 100
+
+
+def test_no_advice_both_keeps_and_drops_a_twin():
+    table = Table()
+    result = lint(table.case(table.amount(), {"spare": -table.frame["idle"]}), RULE, "no-signal")
+    twins, idle = result.findings
+    assert {"idle", "spare"} <= set(idle.features) and "Keep" not in twins.advice
+
+
+def test_twins_in_the_tail_of_the_ranking_draw_no_second_warning():
+    table = Table(6000)
+    weak = table.normal()
+    case = table.case(table.amount(0.25 * weak), {"a": weak, "b": weak + table.normal(0.1)})
+    assert (named(case, RULE), named(case, "split-credit")) == ([{"a", "b"}], [])
 
 
 def test_each_threshold_shows_what_it_would_remove():

@@ -16,7 +16,8 @@ from featlint.stats import Array
 LINEAR, SAMPLED = "linear SHAP", "permutation sampling against background rows"
 FEWEST_ROWS = 10
 MOST_NODE_VISITS = 10_000_000  # exact tree SHAP visits every node for each row
-MOST_PREDICTIONS = 60_000
+ENOUGH_ROWS = 40  # if the exact method allows fewer, sampling explains more for less
+MOST_PREDICTIONS = 35_000
 BACKGROUND = 8  # rows; each gives one order of the columns and its reverse
 
 
@@ -41,7 +42,8 @@ def has_exact_method(estimator: Any) -> bool:
 def explain(model: Model, table: pd.DataFrame) -> Explanation | None:
     """By row, input and the model's own output."""
     count = MOST_NODE_VISITS // (len(model.forest.nodes) if model.forest else 1)
-    if count >= FEWEST_ROWS and (numbers := model.numbers(table)) is not None:
+    least = ENOUGH_ROWS if _sampled_rows(table) > count else FEWEST_ROWS
+    if count >= least and (numbers := model.numbers(table)) is not None:
         encoded, parts = model.encoded(table[:count]), None
         with suppress(Exception):  # each library has its own ways to refuse a model
             parts = _by_library(model, encoded, numbers)
@@ -90,6 +92,12 @@ def _by_library(model: Model, encoded: Any, numbers: Array) -> Array | None:
     return parts[:, :, :-1].transpose(0, 2, 1)
 
 
+def _sampled_rows(table: pd.DataFrame) -> int:
+    """None for a table so wide that even the fewest would take twice the budget."""
+    count = MOST_PREDICTIONS // (2 * BACKGROUND * (table.shape[1] + 1))
+    return max(count, FEWEST_ROWS) if 2 * count >= FEWEST_ROWS else 0
+
+
 def _sampled(model: Model, table: pd.DataFrame) -> Array | None:
     """Permutation sampling (Štrumbelj and Kononenko, 2014), with each order also reversed.
 
@@ -97,7 +105,7 @@ def _sampled(model: Model, table: pd.DataFrame) -> Array | None:
     difference in output, whatever the model.
     """
     columns = table.shape[1]
-    if (count := MOST_PREDICTIONS // (2 * BACKGROUND * (columns + 1))) < FEWEST_ROWS:
+    if not (count := _sampled_rows(table)):
         return None
     rng, rows, walks = np.random.default_rng(0), np.arange(len(table))[:count], []
     for start in np.linspace(0, len(table) - 1, BACKGROUND).astype(int):

@@ -1,0 +1,37 @@
+"""`check --fix`: applies to the feature list the advice that needs no judgement."""
+
+from collections.abc import Iterator
+
+from featlint.config.edit import write_features
+from featlint.config.schema import Config
+from featlint.core.errors import InputError
+from featlint.core.findings import Finding
+from featlint.core.result import Result
+
+
+def fix(config: Config, result: Result) -> Iterator[str]:
+    """Yields the edit, a line for each name, once it is made. `result` must be a detailed one."""
+    used = config.settings.features or [row.name for row in result.features if row.used]
+    safe = list(filter(_needs_no_judgement, result.findings))
+    # A column that comes late shows the same gain as an honest one.
+    confirmed = {row.name for row in result.features if row.confirmed_by}
+    removed = {name: each.rule for each in safe for name in each.remove if name in used}
+    restored = {name: each.rule for each in safe for name in each.restore if name in confirmed}
+    if not removed and not restored:
+        return
+    if config.settings.model and config.settings.model.path:
+        raise InputError(
+            "`--fix` cannot change the features of a saved model. Train it again without them."
+        )
+    file = write_features(config, [name for name in [*used, *restored] if name not in removed])
+    yield f"Fixed the feature list in {file}:"
+    for sign, edits in (("-", removed), ("+", restored)):
+        yield from (f"  {sign} {name}  ({rule})" for name, rule in edits.items())
+
+
+def _needs_no_judgement(finding: Finding) -> bool:
+    """Not a question; not a leak of several columns, of which only some come late; and not twins
+    that no refit has compared."""
+    if finding.rule == "redundant-pair":
+        return "change" in finding.evidence
+    return not finding.question and not finding.evidence.get("joint")

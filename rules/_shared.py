@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from featlint.config.declared import when
 from featlint.core.charts import Bar, Bars, Timeline
+from featlint.core.errors import TooLittleData
 from featlint.core.facts import Leak
 from featlint.core.findings import Finding
-from featlint.core.practices import Practice
+from featlint.core.practices import Practice, PracticeKind
 from featlint.core.text import score
 from featlint.rules import Audit
 
@@ -25,6 +27,14 @@ def in_code(practice: Practice, advice: str, **more: Any) -> Finding:
         subject=practice.location.path,
         **more,
     )
+
+
+def from_code(audit: Audit, kind: PracticeKind, advice: str, **more: Any) -> Iterator[Finding]:
+    """With no config the code is all there is to check, so none of it may go unread."""
+    for practice in audit.seen(kind):
+        yield in_code(practice, advice, **more)
+    if not audit.config.declared and (unread := audit.seen("unread")):
+        raise TooLittleData(f"see the note on {unread[0].location}")
 
 
 def it(names: list[str]) -> str:

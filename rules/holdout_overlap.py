@@ -7,7 +7,8 @@ How it is measured: Exact counts over all rows, on the features in use less iden
 count as copies if the columns' variety cannot explain them, or if looking them up predicts far
 better than a model does. Near copies are sought among a sample's nearest neighbours: jitter, SMOTE,
 a refreshed column, overlapping windows. Shared values of `group` count unless the test rows come
-later, and the same group and time always do. In `code`, it is oversampling before a split.
+later, and the same group and time always do. In `code`, it is oversampling before a split or
+cross-validation, or a model that is scored on test rows after a fit on all rows.
 
 When it is wrong: The model may be meant to score the same customers again. Split by time then.
 
@@ -59,6 +60,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             practice,
             "Oversample the training rows only, inside each fold: use imbalanced-learn's Pipeline.",
         )
+    for practice in audit.seen("overlap"):
+        yield in_code(practice, "Fit the model on the training rows alone before you score it.")
     audit.require_test_rows()
     held, settings, where = audit.holdout, audit.settings, audit.config.where("split")
     if (found := held.overlap) and found.share > options.share:

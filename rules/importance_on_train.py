@@ -3,8 +3,8 @@
 Why it matters: On its own rows, a model is rewarded for whatever it memorised, so noise with many
 distinct values looks important.
 
-How it is measured: From `scored_on` in the `selection` steps, and from permutation importance in
-`code` that is given the fitted rows.
+How it is measured: From `scored_on` in the `selection` steps, and in `code` from permutation
+importance that is given the fitted rows, or a choice of columns by a tree's impurity importance.
 
 When it is wrong: You may be comparing it with held-out importance on purpose, to see overfitting.
 
@@ -16,9 +16,9 @@ from collections.abc import Iterator
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
+from featlint.rules._shared import from_code
 
-ADVICE = "Score it on validation folds inside the training rows."
+ADVICE = "Score permutation importance on validation folds inside the training rows."
 
 
 @rule("importance-on-train", "warning", needs="config", steps=(6,))
@@ -26,8 +26,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     settings = audit.settings
     if not settings.selection and not settings.code:
         raise NotApplicable("there is no `code` and no `selection`")
-    for practice in audit.seen("importance-on-train"):
-        yield in_code(practice, ADVICE)
+    yield from from_code(audit, "importance-on-train", ADVICE)
     for at, step in enumerate(settings.selection):
         if step.scored_on == "train":
             yield Finding(

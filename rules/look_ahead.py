@@ -18,6 +18,7 @@ from featlint.core.findings import Finding
 from featlint.core.proofs import Proof
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._proofs import read_from, replayed
+from featlint.rules._shared import from_code
 
 WHOLE = (
     "Aggregate only up to each row's time: use an expanding window, or an as-of join that looks "
@@ -39,4 +40,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             advice = f"Use `{late[0]}` only where `{source.known_at[late[0]]}` has passed."
         return f"`{proof.feature}` reads {read_from(proof)} too early: {proof.reach}.", advice
 
+    yield from from_code(audit, "look-ahead", WINDOW)
     yield from replayed(audit, "look-ahead", words)

@@ -18,6 +18,7 @@ from featlint.core.findings import Finding
 from featlint.core.proofs import Proof
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._proofs import replayed
+from featlint.rules._shared import from_code
 
 ADVICE = "Move that step into the model's Pipeline, so that it is fitted on the training rows."
 
@@ -29,4 +30,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         source = f" of `{proof.source}`" if proof.source else ""
         return f"`{proof.feature}` is scaled, filled or counted using {rows} rows{source}.", ADVICE
 
+    yield from from_code(audit, "preprocessing", ADVICE)
     yield from replayed(audit, "preprocessing-before-split", words)

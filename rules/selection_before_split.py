@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
+from featlint.rules._shared import from_code
 
 ADVICE = "Split first and fit it on the training rows only, or make it a step of a Pipeline."
 
@@ -25,8 +25,7 @@ ADVICE = "Split first and fit it on the training rows only, or make it a step of
 @rule("selection-before-split", "error", needs="config", steps=(1,))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     settings = audit.settings
-    for practice in audit.seen("fit-before-split"):
-        yield in_code(practice, ADVICE)
+    yield from from_code(audit, "fit-before-split", ADVICE)
     steps = settings.selection if settings.split.method != "none" else []
     if not steps and not settings.code:
         raise NotApplicable("there is no `code`, and no `selection` beside a split")

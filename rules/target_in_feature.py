@@ -20,8 +20,10 @@ from featlint.core.findings import Finding
 from featlint.core.proofs import Proof
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._proofs import read_from, replayed
+from featlint.rules._shared import from_code
 
 ENCODER = "Fit it on the training rows alone and out of fold, as scikit-learn's TargetEncoder does."
+IN_CODE = "Leave it out of the inputs. For a window or a difference, shift the target first."
 
 
 @rule("target-in-feature", "error", needs="model", steps=(2,))
@@ -39,4 +41,5 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         advice = shift if timed and proof.whose != "test" else ENCODER
         return f"`{proof.feature}` reads the target, {read_from(proof)}, from {whose}.", advice
 
+    yield from from_code(audit, "target-in-feature", IN_CODE)
     yield from replayed(audit, "target-in-feature", words)

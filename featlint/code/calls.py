@@ -1,111 +1,182 @@
-"""What a call into a library means: splits, scores, correlations and files."""
+"""Finds what a call into a library means."""
 
-from featlint.code import estimators, tables
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import PurePath
+
+from msgspec import structs
+
+from featlint.code import columns, estimators, fitting, rankings, scores, series, splits, tables
 from featlint.code.call import Call
 from featlint.code.estimators import LINEAR_TESTS
-from featlint.code.values import SOME_COLUMN, Kind, Side, Value, lessons_of, sides, summary
+from featlint.code.rows import fresh
+from featlint.code.values import Kind, Trait, Value, summary
 
-OTHER_TESTS = ("chi2", "mutual_info_classif", "mutual_info_regression")
-CORRELATIONS = ("pearsonr", "spearmanr", "kendalltau", "pointbiserialr", "corrcoef")
-CROSS_VALIDATION = r"cross_val\w+|(learning|validation)_curve|permutation_test_score"
-METRIC = (
-    r"(?!silhouette|calinski|davies)\w+_(score|error|loss)"
-    r"|classification_report|confusion_matrix|roc_curve|matthews_corrcoef"
-)
-VALIDATES = {"oob_score", "eval_set", "evals", "valid_sets", "validation_data", "validation_split"}
-SAVES_TABLE = r"(to|write)_(csv|parquet|pickle|json|feather|excel)"
-SAVES = r"save(txt|z)?|(safe_)?dump|write_text|writelines"
-PASSES_ON = ("list", "set", "tuple", "sorted", "abs", "zip", "dict", "enumerate", "float", "round")
+PLUMBING = ("numpy", "pandas", "polars", "copy", "json", "heapq", "builtins", "statsmodels")
+PLOTS = ("matplotlib", "seaborn", "plotly", "logging")
+VALIDATES = frozenset({"oob_score", "validation_split", *fitting.WATCHED})
+ON_NAMES = (*rankings.SAME_NAMES, "abs", "zip", "dict", "enumerate", "setdiff1d", "dumps")
+WHOLE_FILE = frozenset({"sep", "encoding", "index_col", "parse_dates", "header", "low_memory"})
 
 
 def answer(call: Call) -> Value:
-    if VALIDATES & call.named.keys() or call.matches(r"cv|\w+CV"):
-        call.ledger.held_out = True
-    if call.matches(SAVES):
-        for value in call.given:
-            call.ledger.use(value)
+    if not VALIDATES.isdisjoint(call.named):
+        call.trace.held_out = True
+    if call.package in PLOTS:
+        if any(v.kind is Kind.PREDICTIONS and not scores.seen(v, v.fit) for v in call.given):
+            call.trace.held_out = True
+        return Value()
+    handler = _handler(call.name)
+    found = handler(call) if handler else None
+    if found is None and call.receiver:
+        found = fitting.method(call, call.receiver)
+    return found or _plumbing(call) or _unknown(call)
+
+
+def _read(call: Call) -> Value:
+    path, trace = call.arg(0, "filepath_or_buffer", "path").constant, call.trace
+    whole = isinstance(path, str) and WHOLE_FILE.issuperset(call.named) and len(call.args) < 2
+    if whole and (saved := trace.saved.get(PurePath(path).name)):
+        return saved.alike()
+    table = Value(rows=(path,) if whole else fresh())
+    if "usecols" not in call.named and "columns" not in call.named:
+        table.taints = frozenset({trace.taint("label", "", table.rows, trace.target)})
+    index = call.arg(None, "index_col").constant
+    if isinstance(index, str) and columns.is_date(index, trace):
+        return series.mark(table, f"the index `{index}`", trace)
+    return table
+
+
+def _quotes(call: Call) -> Value | None:
+    if call.package not in ("yfinance", "pandas_datareader", "quandl"):
+        return None
+    return series.mark(Value(), "the download of prices", call.trace)
+
+
+def _save(call: Call) -> None:
+    for value in call.given:
+        if value.kind in (Kind.OTHER, Kind.CHOICE):
+            call.trace.use(value.taints)
+
+
+def _save_table(call: Call) -> None:
     # The top of a ranking, saved with its numbers, is a report and not a feature list.
-    elif call.matches(SAVES_TABLE) and call.receiver and call.receiver.kind is Kind.OTHER:
-        call.ledger.use(call.receiver)
-    return _function(call) or estimators.method(call) or _plumbing(call) or _unknown(call)
+    if call.receiver and call.receiver.kind is Kind.OTHER:
+        call.trace.use(call.receiver.taints)
+        call.trace.export(call.receiver)
+        if isinstance(path := call.arg(0).constant, str):
+            call.trace.saved[PurePath(path).name] = call.receiver.alike()
 
 
-def _function(call: Call) -> Value | None:
-    ledger, at = call.ledger, call.place.location
-    if call.name == "train_test_split":
-        return _split(call)
-    if call.matches(CROSS_VALIDATION):
-        ledger.held_out = True
-        ledger.validate(call.arg(0, "estimator"))
-        ledger.hold_out(call.arg(1, "X"), "cross-validation", at, tuning=False)
+def _correlation(call: Call) -> Value:
+    if any(v.kind is Kind.PREDICTIONS and not scores.seen(v, v.fit) for v in call.given):
+        call.trace.held_out = True
+    return rankings.pair(call.name, call.arg(0, "x"), call.arg(1, "y"), call.trace)
+
+
+def _test(call: Call) -> Value:
+    if not call.supervised:
         return Value()
-    if call.name == "permutation_importance":
-        return estimators.importance(call, call.arg(0, "estimator"), call.arg(1, "X"))
-    if call.name in CORRELATIONS:
-        if any(value.kind is Kind.UNSEEN for value in call.given):
-            ledger.held_out = True
-        return tables.pair(call.name, call.arg(0, "x"), call.arg(1, "y"), call.target, call.place)
-    if call.name in LINEAR_TESTS + OTHER_TESTS:
-        if not call.supervised:
-            return Value()
-        table = call.arg(0, "X").alike(column=None)
-        return tables.ranking(call.name, table, call.place, correlation=call.name in LINEAR_TESTS)
-    if call.matches(METRIC) and len(call.given) > 1:
-        predictions = [value for value in call.given if value.kind in (Kind.SEEN, Kind.UNSEEN)]
-        ledger.score((predictions or [Value()])[-1], f"`{call.name}`", call.place)
-        return Value()
+    linear = call.name in LINEAR_TESTS
+    rows = call.arg(0, "X").rows
+    return rankings.ranking(call.name, rows, call.trace, "correlation" if linear else None)
+
+
+def _select(call: Call) -> Value | None:
+    """Functions of other libraries that choose columns. Those of mrmr return their names."""
+    if call.package not in ("mrmr", "tsfresh"):
+        return None
+    table = call.arg(0, "X")
+    chosen = frozenset({call.trace.taint("selection", f"`{call.name}`", table.rows)})
+    return Value(Kind.CHOICE, taints=chosen) if call.package == "mrmr" else table.tainted(chosen)
+
+
+def _optimize(call: Call) -> None:
+    """Optuna, Hyperopt and their kin keep the trial that their objective scores best."""
+    if objective := call.arg(0, "func", "fn", "f").function:
+        call.trace.pick(objective([], {}))
+
+
+def _boosting(call: Call) -> Value | None:
+    if call.name == "cv":
+        return splits.cross_validate(call)
+    if call.package not in ("lightgbm", "xgboost", "catboost"):
+        return None
+    return fitting.train(call) if call.name == "train" else fitting.dataset(call)
+
+
+def _construct(call: Call) -> Value | None:
+    if call.name.endswith("CV") and "Search" not in call.name:
+        call.trace.held_out = True
+    if call.package in PLUMBING or call.name in tables.FUNCTIONS:
+        return None
+    scores.out_of_sight(call)
     return estimators.construct(call)
 
 
-def _split(call: Call) -> Value:
-    at = call.place.location
-    table = call.arg(0)
-    if len(call.args) == 1:  # an encoded column of a whole table may never reach a model
-        table = table.plain()
-    call.ledger.hold_out(table, "split", at, tuning=True)
-    token = object()
-    parts = [Side(token, at, test=False), Side(token, at, test=True)]
-    return Value(items=[_side(value, side) for value in call.args for side in parts])
+HANDLERS: dict[str, Callable[[Call], Value | None]] = {
+    r"train_test_split": splits.train_test_split,
+    r"cross_val\w+|(learning|validation)_curve|permutation_test_score": splits.cross_validate,
+    r"\w*KFold|\w*ShuffleSplit": splits.splitter,
+    r"resample|shuffle": lambda c: splits.resample(c) if c.package == "sklearn" else None,
+    r"permutation_importance": lambda call: fitting.importance(
+        call.trace, call.arg(0, "estimator"), call.arg(1, "X")
+    ),
+    r"pearsonr|spearmanr|kendalltau|pointbiserialr|corrcoef": _correlation,
+    r"[fr]_regression|f_classif|chi2|mutual_info_(classif|regression)": _test,
+    r"mrmr_(classif|regression)|select_features": _select,
+    r"(?!silhouette|calinski|davies)\w+_(score|error|loss)|classification_report|confusion_matrix"
+    r"|(roc|precision_recall)_curve|matthews_corrcoef|precision_recall_fscore_support": (
+        lambda call: scores.metric(call) if len(call.given) > 1 else None
+    ),
+    r"read_(csv|parquet|excel|table|feather|json|sql\w*)": _read,
+    r"download|history|DataReader|get_data_yahoo": _quotes,
+    r"(to|write)_(csv|parquet|pickle|json|feather|excel)": _save_table,
+    r"save(txt|z)?|(safe_)?dump|write_text|writelines": _save,
+    r"optimize|fmin|gp_minimize|BayesianOptimization": _optimize,
+    r"train|cv|Dataset|DMatrix|Pool": _boosting,
+    r"clone": lambda call: structs.replace(call.arg(0, "estimator"), fit=None),
+    r"[A-Z]\w*|make_(pipeline|union|column_transformer)|early_stopping": _construct,
+}
+_NAMES = re.compile("|".join(f"(?P<_{at}>{each})" for at, each in enumerate(HANDLERS)))
 
 
-def _side(value: Value, side: Side) -> Value:
-    # What was split is a table or the target, whatever key it was picked by.
-    return value.narrowed(side, column=None if value.column == SOME_COLUMN else value.column)
+@cache
+def _handler(name: str) -> Callable[[Call], Value | None] | None:
+    found = _NAMES.fullmatch(name)
+    return list(HANDLERS.values())[int(str(found.lastgroup)[1:])] if found else None
 
 
 def _plumbing(call: Call) -> Value | None:
-    table, args = call.receiver, call.args
-    # `preprocessing.scale(X)` is a function of X, not a method of the module.
-    of_module = table and table.imported and call.given and call.name in tables.SAME_ROWS
-    if table is None or of_module:
-        if not (call.plumbing or of_module) or not call.given:
-            return None
-        about = summary([v for v in call.given if v.kind is not Kind.NAMES])
-        table, args = call.arg(0, "data"), args[1:]
-        if call.name in ("concat", "concatenate", "hstack", "column_stack") and not about:
-            beside = "stack" in call.name or call.arg(1, "axis").constant in (1, "columns")
-            parts = table.items or []
-            if beside and parts:
-                return parts[0].alike(lessons=lessons_of(parts), column=None)
-            return Value()
-        if about and (table.kind in (Kind.NAMES, about.kind) or call.name in ("zip", "dict")):
-            table = about
-        if table.kind is Kind.NAMES and call.name not in (
-            *PASSES_ON,
-            "array",
-            "setdiff1d",
-            "dumps",
-        ):
-            return None  # such as `pd.read_csv("data.csv")`
-    return tables.method(call.name, table, args, call.named, call.target, call.place)
+    table = call.receiver
+    if table and not table.imported:
+        return tables.method(call, table)
+    # `np.log(X)` and `preprocessing.scale(X)` are read as methods of X.
+    if not call.given or not (call.package in PLUMBING or call.name in tables.FUNCTIONS):
+        return None
+    if call.name in ("print", "len", "range", "str", "isinstance", "display"):
+        return Value()
+    table = call.arg(0, "data", "a", "X", "objs", "left")
+    about = summary([value for value in call.given if value.kind is not Kind.NAMES])
+    if about and (table.kind in (Kind.NAMES, about.kind) or call.name in ("zip", "dict")):
+        table = table if table.kind is about.kind and len(call.given) == 1 else about
+    elif call.name == "dict" and not call.args:
+        made = Value(fields=dict(call.named))
+        return made.having(Trait.STOPS_EARLY) if estimators.stops_early(call.named) else made
+    elif call.name == "DataFrame" and table.fields and table.kind is Kind.OTHER:
+        return tables.from_columns(table.fields, call.trace)
+    if table.kind is Kind.NAMES and call.name not in ON_NAMES:
+        return None
+    shifted = Call(call.name, None, call.args[1:], call.named, call.package, call.trace)
+    return tables.method(shifted, table)
 
 
 def _unknown(call: Call) -> Value:
-    """Code out of sight may score what it is given."""
-    if not call.plumbing:
-        fitted = [value.fitted for value in filter(None, [call.receiver, *call.given])]
-        for value in call.given:
-            tests = any(side.test for side in sides(value.rows)) and any(fitted)
-            if value.kind is Kind.UNSEEN or tests:
-                call.ledger.score(value.alike(kind=Kind.UNSEEN), "", call.place)
+    if call.package not in PLUMBING:
+        scores.out_of_sight(call)
+        if call.receiver is None:  # a helper that is not under `code` may drop columns in place
+            for value in call.given:
+                if value.taints and value.kind is Kind.OTHER and not value.column:
+                    value.become(value.without("label"))
     return Value()

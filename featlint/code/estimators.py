@@ -1,121 +1,102 @@
-"""Models, selectors and encoders: how they are made, fitted and scored."""
+"""Models, selectors, encoders and scalers: what each is, when it is made."""
 
 import re
+from functools import cache
 
-from featlint.code import tables
 from featlint.code.call import Call
-from featlint.code.values import (
-    SOME_COLUMN,
-    Kind,
-    Lesson,
-    Place,
-    Value,
-    collection,
-    sides,
-    within,
-)
+from featlint.code.taints import Taint
+from featlint.code.values import INHERITED, Kind, Trait, Value, collection
 
 LINEAR_TESTS = ("f_regression", "r_regression", "f_classif")
-UNIVARIATE = r"Select(KBest|Percentile|Fpr|Fdr|Fwe)|GenericUnivariateSelect"
-SELECTOR = r"RFE(CV)?|SelectFromModel|(Sequential|Exhaustive)FeatureSelector|BorutaPy"
-ENCODER = r"(Target|Mean|WOE|WoE|CatBoost|LeaveOneOut|MEstimate|JamesStein|GLMM)Encoder"
-PIPELINE = r"Pipeline|FeatureUnion|ColumnTransformer|make_(pipeline|union|column_transformer)"
+TREES = re.compile(r"Forest|Tree|Boost|XGB|LGBM")
+EARLY_STOPPING = ("early_stopping_rounds", "early_stopping_round", "od_wait", "save_best_only")
+ROLES = {
+    "univariate": r"Select(KBest|Percentile|Fpr|Fdr|Fwe)|GenericUnivariateSelect",
+    "selector": r"RFE|\w*RFECV|SelectFromModel|(Sequential|Exhaustive)FeatureSelector|Boruta\w*"
+    r"|SelectBy\w+|RecursiveFeature\w+|ProbeFeatureSelection|MRMR|ReliefF|(Multi)?SURF(star)?"
+    r"|\w+SelectionCV|StabilitySelection|PowerShap|BoostARoota|Leshy|GrootCV|FeatureWiz"
+    r"|LinearDiscriminantAnalysis",
+    "encoder": r"(Target|Mean|WOE|WoE|CatBoost|LeaveOneOut|MEstimate|JamesStein|GLMM)Encoder",
+    # Not `OneHotEncoder` and its kin: the list of categories is no statistic.
+    "preprocessor": r"(Standard|MinMax|MaxAbs|Robust)Scaler|\w*Imputer|\w*PCA|TruncatedSVD|NMF"
+    r"|FastICA|TSNE|UMAP|(Power|Quantile|Tfidf)Transformer|(Tfidf|Count)Vectorizer"
+    r"|KBinsDiscretizer|Winsorizer|(Count|CountFrequency)Encoder",
+    "pipeline": r"Pipeline|FeatureUnion|make_(pipeline|union)",
+    "columns": r"ColumnTransformer|make_column_transformer|DataFrameMapper",
+    "search": r"\w+SearchCV",
+    "model": r"\w*(Classifier|Regressor|Regression|NB|SVC|SVR)|Ridge|Lasso|ElasticNet|Sequential",
+    "cellwise": r"(OneHot|Ordinal|Label)Encoder|Normalizer|PolynomialFeatures"
+    r"|\w*(SMOTE|Sampler)\w*",
+}
+_ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in ROLES.items()))
 
 
-def construct(call: Call) -> Value | None:
-    made = Value(name=call.name)
-    if call.matches(PIPELINE):
-        made.learns = collection(call.given).learns
-    elif call.matches(r"\w+SearchCV"):
-        call.ledger.validate(call.arg(0, "estimator"))
-    elif call.name == "PermutationImportance":
-        if "cv" not in call.named:
-            made.fields["estimator"] = call.arg(0, "estimator")
-    elif call.matches(f"{UNIVARIATE}|{SELECTOR}|{ENCODER}"):
-        _teach(call, made)
-    else:
-        return None
+@cache
+def role(name: str) -> str | None:
+    found = _ROLE.fullmatch(name)
+    return found and found.lastgroup
+
+
+def construct(call: Call) -> Value:
+    made, given, kind = Value(name=call.name), call.given, role(call.name)
+    configure(made, call)
+    if kind in ("pipeline", "columns"):
+        held = collection(given, call.trace.target)
+        made.learns, made.names = held.learns, held.names
+        if kind == "columns" or not all(map(role, _steps(given))):
+            made.having(Trait.PICKS_COLUMNS)
+    elif kind == "search":
+        estimator = call.arg(0, "estimator")
+        call.trace.validate(estimator)
+        made.fields["estimator"], made.names = estimator, estimator.names
+        made.traits |= {Trait.SEARCH} | (call.arg(None, "cv").traits & {Trait.SHUFFLES})
+    elif call.name == "PermutationImportance" and "cv" not in call.named:
+        made.fields["estimator"] = call.arg(0, "estimator")
+    elif kind == "preprocessor":
+        constant = call.arg(None, "strategy").constant == "constant" or "Arbitrary" in call.name
+        if not constant and "vocabulary" not in call.named:
+            made.learns = frozenset({call.trace.taint("preprocessing", f"`{call.name}`", ())})
+    elif kind in ("univariate", "selector", "encoder"):
+        _supervised(call, made, kind)
     return made
 
 
-def method(call: Call) -> Value | None:
-    model, table = call.receiver, call.arg(0, "X")
-    if model is None:
-        return None
-    if call.name in ("fit", "fit_transform"):
-        if model.name == "PermutationImportance":
-            return importance(call, model.fields.get("estimator", Value()), table)
-        _fit(call, model, table)
-        if call.name == "fit":
-            return model
-    if call.name in ("transform", "fit_transform") and model.kind is Kind.OTHER:
-        if table.function or table.imported or table.constant:  # pandas has a `transform` too
-            return model.alike()
-        return table.alike(lessons=table.lessons | (model.lessons if model.learns else frozenset()))
-    if call.name in ("get_support", "get_feature_names_out") and model.learns:
-        return Value(Kind.CHOICE, lessons=model.plain().lessons)
-    if call.name in ("set_output", "set_params"):
-        return model
-    if call.matches(r"predict(_\w+)?|decision_function|score|evaluate"):
-        call.ledger.predict(table)
-        seen = within(table.rows, model.fitted)
-        predictions = table.alike(kind=Kind.SEEN if seen else Kind.UNSEEN, column=None)
-        if call.name not in ("score", "evaluate"):
-            return predictions
-        call.ledger.score(predictions, f"`{call.name}`", call.place)
-        return Value()
-    if call.name == "split" and call.given and table.kind is Kind.OTHER:
-        call.ledger.held_out = True
-        return Value(Kind.FOLDS, (call.place.location,))
-    return None
+def configure(model: Value, call: Call) -> None:
+    """Take in the parameters of a constructor, of `set_params` or of `fit`."""
+    for name, value in (*enumerate(call.args), *call.named.items()):
+        model.traits |= value.traits & INHERITED
+        if Trait.LOOPED in value.traits and name not in ("random_state", "seed"):
+            model.having(Trait.LOOPED)
+    if stops_early(call.named) or call.name in ("EarlyStopping", "early_stopping"):
+        model.having(Trait.STOPS_EARLY)
 
 
-def attribute(model: Value, name: str, place: Place) -> Value | None:
-    """What a fitted estimator says of the columns."""
-    if model.fitted is None:
-        return None
-    if name in ("support_", "k_feature_names_", "k_feature_idx_", "ranking_") and model.learns:
-        return Value(Kind.CHOICE, lessons=model.lessons)
-    if name in ("scores_", "pvalues_", "feature_importances_"):
-        return tables.ranking(name, Value(rows=model.fitted), place, correlation=model.linear)
-    return model if name == "best_estimator_" else None
+def stops_early(parameters: dict[str, Value]) -> bool:
+    found = (parameters[name] for name in EARLY_STOPPING if name in parameters)
+    return any(value.kind is not Kind.NONE and value.constant is not False for value in found)
 
 
-def importance(call: Call, model: Value, table: Value) -> Value:
-    call.ledger.importances.append((model, within(table.rows, model.fitted), call.place))
-    return Value()
+def _steps(values: list[Value]) -> list[str]:
+    """The class of each step in a pipeline."""
+    nested = [name for value in values if value.items for name in _steps(value.items)]
+    return nested + [v.name for v in values if not v.items and v.constant is None]
 
 
-def _teach(call: Call, made: Value) -> None:
+def _supervised(call: Call, made: Value, kind: str) -> None:
     """Say what a new selector or encoder will learn when it is fitted."""
-    test = call.arg(0, "score_func")
-    by_default = test not in call.given and "**" not in call.named
-    made.linear = call.matches(UNIVARIATE) and (by_default or test.name.endswith(LINEAR_TESTS))
-    if call.arg(1, "k", "percentile").constant == ("all" if "KBest" in call.name else 100):
-        return  # it keeps every column, and only ranks
-    columns = call.arg(1, "cols", "variables").strings if call.matches(ENCODER) else None
-    lesson = Lesson(f"`{call.name}`", (), call.place, made.linear, maker=call.place)
-    made.learns = frozenset({lesson._replace(column=name) for name in columns or []} or {lesson})
-    if call.flag("prefit") and (rows := call.arg(0, "estimator").fitted):
-        made.fitted = rows
-        made.lessons = frozenset({lesson._replace(rows=rows)})
-
-
-def _fit(call: Call, model: Value, table: Value) -> None:
-    ledger = call.ledger
-    if not call.supervised:
-        model.fitted, model.lessons = None, frozenset()
-        return
-    model.fitted = table.rows
-    rows = table.rows if table.column == SOME_COLUMN else table.table
-    model.lessons = frozenset(
-        lesson._replace(rows=rows, place=call.place.after(lesson.place)) for lesson in model.learns
-    )
-    if model.name.endswith("SearchCV"):
-        ledger.hold_out(table, "cross-validation", call.place.location, tuning=True)
-    elif call.name == "fit" and re.fullmatch(PIPELINE, model.name):
-        ledger.use(model)
-        if any(side.fold for side in sides(table.rows)):
-            ledger.validate(model)
-    if call.name == "fit":
-        ledger.train(table)
+    place, first = call.trace.place, call.arg(0, "score_func", "estimator")
+    taint = Taint("selection", f"`{call.name}`", (), place, maker=place)
+    if kind == "univariate":
+        default = not call.find(0, "score_func") and "**" not in call.named
+        if default or first.name.endswith(LINEAR_TESTS):
+            made.having(Trait.LINEAR)
+            taint = taint.but(ranks_by="correlation")
+        if call.arg(1, "k", "percentile").constant == ("all" if "KBest" in call.name else 100):
+            return  # it keeps every column, and only ranks
+    elif call.name in ("SelectFromModel", "RFE") and TREES.search(first.name):
+        taint = taint if "importance_getter" in call.named else taint.but(ranks_by="impurity")
+    names = call.arg(1, "cols", "variables")
+    each = names.names if kind == "encoder" and names.complete else [None]
+    made.learns = frozenset(taint.but(column=name) for name in each)
+    if call.name == "SelectFromModel" and first.fit and call.flag("prefit"):
+        made.fit, made.gives = first.fit, frozenset({taint.but(rows=first.fit.rows)})

@@ -4,37 +4,36 @@ import ast
 import builtins
 from collections import ChainMap
 
-from featlint.code import calls, indexing, tables
+from featlint.code import applying, calls, estimators, indexing, operators, rankings
 from featlint.code.call import Call
-from featlint.code.ledger import Ledger
+from featlint.code.rows import Side
+from featlint.code.taints import CLEAN
+from featlint.code.trace import Trace
 from featlint.code.values import (
-    SOME_COLUMN,
+    INHERITED,
     Kind,
-    Lesson,
-    Place,
-    Side,
+    Trait,
     Value,
     by_name,
     collection,
     either,
-    lessons_of,
+    last,
+    listing,
     summary,
+    text,
 )
 from featlint.core.findings import Location
 
-MOST_CALLS = 2000  # of the file's own functions
-PLUMBING = ("numpy", "pandas", "polars", "copy", "json", "heapq", "builtins", "statsmodels")
-ORDERINGS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
+MOST_CALLS = 20_000  # of a script's own functions
+ADDS = ("append", "add", "extend", "update")
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 class Expressions:
-    def __init__(self, ledger: Ledger, target: str) -> None:
-        self.ledger = ledger
-        self.target = target
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.target = trace, trace.target
         self.scope: ChainMap[str, Value] = ChainMap()
-        self.place = Place(Location("", 0))
-        self.guard: frozenset[Lesson] = frozenset()  # the cuts that decide whether this line runs
+        self.guard = CLEAN  # the cuts that decide whether this line runs
         self.stack: list[ast.AST] = []  # the functions being read
         self.calls = 0
         self.refits: list[Value] = []  # models that were fitted again, on other rows
@@ -42,57 +41,52 @@ class Expressions:
     def may_enter(self, function: ast.AST) -> bool:
         """Recursion is not followed, and nor is any call once too many have been."""
         self.calls += 1
-        if self.calls > MOST_CALLS:
-            self.ledger.held_out = True
-        return self.calls <= MOST_CALLS and function not in self.stack
+        if self.calls == MOST_CALLS:
+            what = f"calls from here on were not checked, since {MOST_CALLS:,} came before"
+            self.trace.skip(what, self.trace.place.location)
+        return self.calls < MOST_CALLS and function not in self.stack
 
     def value(self, node: ast.AST | None) -> Value:
         match node:
-            case None:
-                return Value()
+            case ast.Name():
+                return self._name(node.id)
             case ast.Constant(value=constant):
-                kind = Kind.NAMES if isinstance(constant, str) else Kind.OTHER
-                return Value(kind, constant=constant)
-            case ast.Name(id=name):
-                if name not in self.scope:
-                    prefix = "builtins." if hasattr(builtins, name) else ""
-                    self.scope.maps[-1][name] = by_name(
-                        name, Value(name=prefix + name), self.target
-                    )
-                return self.scope[name]
-            case ast.Attribute():
-                return indexing.attribute(self, self.value(node.value), node.attr)
-            case ast.Subscript():
-                return indexing.subscript(self, node)
+                if isinstance(constant, str):
+                    return text(constant)
+                return Value(Kind.NONE) if constant is None else Value(constant=constant)
             case ast.Call():
                 return self._call(node)
+            case ast.Subscript():
+                return indexing.subscript(self, node)
+            case ast.Attribute():
+                return indexing.attribute(self.value(node.value), node.attr, self.trace)
             case ast.List() | ast.Tuple() | ast.Set():
-                made = collection([self.value(item) for item in node.elts])
+                made = collection([self.value(item) for item in node.elts], self.target)
                 if any(isinstance(item, ast.Starred) for item in node.elts):
                     made.items = None
                 return made
-            case ast.Starred():
-                return self.value(node.value).alike()
-            case ast.Dict():
-                values = [self.value(item) for item in node.values]
-                made = summary([each for each in values if each.kind is not Kind.NAMES]) or Value()
-                keys = [self.value(key).constant for key in node.keys]
-                made.fields = {
-                    k: v for k, v in zip(keys, values, strict=True) if isinstance(k, str)
-                }
-                return made
-            case ast.Compare(left=left, ops=[operator], comparators=[right]):
-                return self._compare(self.value(left), operator, self.value(right))
+            case None:
+                return Value()
             case ast.BinOp():
-                return self.combine(self.value(node.left), node.op, self.value(node.right))
+                left, right = self.value(node.left), self.value(node.right)
+                return operators.combine(left, node.op, right, self.trace)
+            case ast.Compare(left=first, ops=[operator], comparators=[second]):
+                left, right = self.value(first), self.value(second)
+                self._keeps_best(left, operator, right, first, second)
+                return operators.compare(left, operator, right, self.trace)
+            case ast.JoinedStr():
+                return operators.joined([self.value(part) for part in node.values])
+            case ast.FormattedValue() | ast.Starred() | ast.Await():
+                return self.value(node.value)
+            case ast.Dict():
+                return self._dict(node)
             case ast.UnaryOp():
-                operand = self.value(node.operand)
-                number = isinstance(node.op, ast.USub) and isinstance(operand.constant, int | float)
-                return operand.alike(constant=-operand.constant if number else None)
+                return operators.unary(node.op, self.value(node.operand))
             case ast.BoolOp():
-                return summary([self.value(item) for item in node.values]) or Value()
+                return operators.logical(node.op, [self.value(item) for item in node.values])
             case ast.IfExp():
-                self.value(node.test)
+                if isinstance(known := self.value(node.test).constant, bool):
+                    return self.value(node.body if known else node.orelse)
                 return either(self.value(node.body), self.value(node.orelse))
             case ast.NamedExpr():
                 self.assign(node.target, value := self.value(node.value))
@@ -101,7 +95,7 @@ class Expressions:
                 return self._comprehension(node)
             case ast.Lambda():
                 return Value(function=lambda args, named: self._lambda(node, args))
-        for child in ast.iter_child_nodes(node):  # such as a score inside an f-string
+        for child in ast.iter_child_nodes(node):
             self.value(child)
         return Value()
 
@@ -112,94 +106,71 @@ class Expressions:
             case ast.Tuple() | ast.List():
                 items = value.items or []
                 if len(items) != len(node.elts):
-                    items = [self._part(value, index) for index in range(len(node.elts))]
+                    items = [_part(value, index) for index in range(len(node.elts))]
                 for target, item in zip(node.elts, items, strict=True):
                     self.assign(target, item)
             case ast.Starred():
                 self.assign(node.value, Value())
-            case ast.Attribute():
-                self.value(node.value).fields[node.attr] = by_name(node.attr, value, self.target)
+            case ast.Attribute(attr=name):
+                owner = self.value(node.value)
+                if name == "columns":
+                    owner.become(owner.anonymous())
+                elif owner.taints and owner.kind is Kind.OTHER:
+                    indexing.store_column(owner, name, value, self.trace)
+                else:
+                    owner.fields[name] = by_name(name, value, self.target)
             case ast.Subscript():
-                self._store(self.value(node.value), self.value(node.slice), value)
-
-    def element(self, collected: Value) -> Value:
-        """One item of a loop over it."""
-        if collected.kind is Kind.FOLDS:
-            return collected
-        if collected.kind is Kind.OTHER:
-            return Value()
-        return collected.alike(column=SOME_COLUMN if collected.kind is Kind.NAMES else None)
-
-    def combine(self, left: Value, operator: ast.operator, right: Value) -> Value:
-        """Arithmetic, or the joining of two lists."""
-        self._maybe_scored(left, right)
-        if left.items and right.items:
-            return collection(left.items + right.items)
-        if mixed := summary([left, right]):
-            return mixed
-        table = right if left.constant is not None else left
-        # `X - mean` has the rows of X, but `a * b` might have those of either.
-        clear = isinstance(operator, ast.Sub | ast.Div) or left.table == right.table
-        if not clear and left.constant is None and right.constant is None:
-            table = Value()
-        column = table.column if right.constant is not None or table is right else None
-        return table.alike(lessons=lessons_of([left, right]), column=column)
-
-    def absorb(self, container: Value, values: list[Value]) -> None:
-        """Put values into a list or a dict, perhaps only when they pass a cut."""
-        container.items = None
-        guard = [Value(Kind.CHOICE, lessons=self.guard)] if self.guard else []
-        if mixed := summary([container, *values, *guard]):
-            container.kind, container.lessons = mixed.kind, mixed.lessons
+                if container := indexing.store(self, node, value):
+                    operators.absorb(container, [value], self.guard, self.trace)
 
     def change(self, table: Value, new: Value) -> None:
         """A cut that is made in place is meant for a model, even if none follows."""
-        self.ledger.use(Value(lessons=new.lessons - table.lessons))
-        table.rows, table.lessons = new.rows, new.lessons
+        self.trace.use(new.taints - table.taints)
+        table.rows, table.taints = new.rows, new.taints
 
-    def _part(self, value: Value, index: int) -> Value:
-        if value.kind is Kind.FOLDS and isinstance(at := value.rows[0], Location):
-            return value.narrowed(Side(value, at, test=bool(index), fold=True))
-        return Value() if value.kind in (Kind.OTHER, Kind.NAMES) else value.alike()
+    def _name(self, name: str) -> Value:
+        for scope in self.scope.maps:
+            if name in scope:
+                return scope[name]
+        prefix = "builtins." if hasattr(builtins, name) else ""
+        made = self.scope.maps[-1][name] = by_name(name, Value(name=prefix + name), self.target)
+        return made
 
-    def _store(self, table: Value, key: Value, value: Value) -> None:
-        column = key.constant if isinstance(key.constant, str) else SOME_COLUMN
-        if value.kind in (Kind.RANKING, Kind.CHOICE):
-            self.absorb(table, [value])
-            return
-        table.items = None
-        if column != SOME_COLUMN:
-            table.lessons = table.keeping(lambda lesson: lesson.column != column).lessons
-        if column != self.target:
-            table.lessons |= tables.in_column(value, column)
-        if column in table.fields or value.fitted:
-            table.fields[column] = value
+    def _keeps_best(self, left: Value, operator: ast.cmpop, right: Value, *nodes: ast.expr) -> None:
+        """As in `if score > best_score`."""
+        ranks = Kind.SCORE in (left.kind, right.kind) and isinstance(operator, operators.ORDERINGS)
+        if ranks and any(operators.BEST.search(ast.unparse(node)) for node in nodes):
+            self.trace.pick(left if left.kind is Kind.SCORE else right)
 
-    def _compare(self, left: Value, operator: ast.cmpop, right: Value) -> Value:
-        self._maybe_scored(left, right)
-        if isinstance(operator, ORDERINGS) and (cut := tables.compare(left, right, self.place)):
-            return cut
-        if isinstance(operator, ast.In | ast.NotIn) and right.kind is Kind.CHOICE:
-            return right.alike()
-        keeps = left.kind in (Kind.OTHER, Kind.SEEN, Kind.UNSEEN, Kind.CHOICE)
-        return left.alike() if keeps else Value()
-
-    def _maybe_scored(self, left: Value, right: Value) -> None:
-        """Predictions that meet other data, as in `(predicted == y_test).mean()`, are a score."""
-        for predictions, other in ((left, right), (right, left)):
-            if predictions.kind is Kind.UNSEEN and other.constant is None:
-                self.ledger.score(predictions, "", self.place)
+    def _dict(self, node: ast.Dict) -> Value:
+        values = [self.value(item) for item in node.values]
+        made = collection([each for each in values if each.kind is not Kind.NAMES], self.target)
+        made.items, made.learns, made.names = None, CLEAN, frozenset()
+        keys = [self.value(key).constant for key in node.keys]
+        made.fields = {k: v for k, v in zip(keys, values, strict=True) if isinstance(k, str)}
+        return made.having(Trait.STOPS_EARLY) if estimators.stops_early(made.fields) else made
 
     def _comprehension(self, node: Comprehension) -> Value:
         self.scope = self.scope.new_child()
-        found = []
+        tests: list[Value] = []
         for loop in node.generators:
-            self.assign(loop.target, self.element(self.value(loop.iter)))
-            found += [test for test in map(self.value, loop.ifs) if test.kind is Kind.CHOICE]
+            source = self.value(loop.iter)
+            item = element(source)
+            item.names = source.names if item.kind is Kind.NAMES else item.names
+            self.assign(loop.target, item)
+            tests += map(self.value, loop.ifs)
+            item.names = item.names if source.complete else frozenset()
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        found += map(self.value, parts)
+        found = [self.value(part) for part in parts]
         self.scope = self.scope.parents
-        return (summary(found) or Value()).alike(column=None)
+        mixed = summary([*found, *(test for test in tests if test.kind is Kind.CHOICE)])
+        if not mixed:
+            return operators.gathered(found[-1], self.trace)
+        if mixed.kind is not Kind.NAMES:
+            return mixed.alike(kind=Kind.SCORES if mixed.kind is Kind.SCORE else mixed.kind)
+        names = source.names if found[0] is item else found[0].names
+        names = names.intersection(*(test.names for test in tests))
+        return listing(names, complete=found[0].complete and not tests)
 
     def _lambda(self, node: ast.Lambda, args: list[Value]) -> Value:
         if not self.may_enter(node):
@@ -213,38 +184,73 @@ class Expressions:
         return value
 
     def _call(self, node: ast.Call) -> Value:
-        receiver = None
-        if isinstance(node.func, ast.Attribute):
-            receiver, name = self.value(node.func.value), node.func.attr
-            callee = receiver.fields.get(name) or Value(name=f"{receiver.name}.{name}")
+        receiver, function = None, node.func
+        if isinstance(function, ast.Attribute):
+            receiver, name = self.value(function.value), function.attr
+            callee = receiver.fields.get(name)
+            dotted = receiver.name if receiver.imported else ""
         else:
-            callee = self.value(node.func)
-            name = callee.name.rpartition(".")[2]
+            callee = self.value(function)
+            name, dotted = last(callee.name), callee.name
+        if name.endswith("lim"):  # the largest score only sets an axis
+            return Value()
         args = [self.value(argument) for argument in node.args]
         named = {keyword.arg or "**": self.value(keyword.value) for keyword in node.keywords}
-        if callee.function:
+        if callee and callee.function:
             spread = any(isinstance(argument, ast.Starred) for argument in node.args)
             return callee.function([] if spread else args, named)
-        plumbing = callee.name.partition(".")[0] in PLUMBING
-        if plumbing:
-            receiver = None
-        elif receiver:
-            if name in ("append", "add", "extend", "remove", "update") and not receiver.column:
-                self.absorb(receiver, args)
-                return Value()
-            if name in ("apply", "pipe") and args and args[0].function:
-                each = receiver if name == "pipe" else receiver.narrowed(name, column=SOME_COLUMN)
-                applied = args[0].function([each, *args[1:]], named)
-                if name == "pipe" or applied.kind is Kind.RANKING:
-                    return applied
-        fitted = receiver and receiver.fitted
-        call = Call(name, receiver, args, named, plumbing, self.place, self.target, self.ledger)
-        value = calls.answer(call)
-        if receiver:
-            if fitted and receiver.fitted != fitted:
-                self.refits.append(receiver)
-            if name in ("drop", "pop") and self.guard:
-                value.lessons |= self.guard
-            if call.flag("inplace"):
-                self.change(receiver, value)
+        call = Call(name, receiver, args, named, dotted.partition(".")[0], self.trace)
+        if receiver is None or receiver.imported:
+            call.receiver = None if call.package in calls.PLUMBING else receiver
+            return calls.answer(call)
+        value = self._method(call, receiver)
+        if call.flag("inplace"):
+            self.change(receiver, value)
+            if isinstance(part := getattr(function, "value", None), ast.Subscript | ast.Attribute):
+                self.assign(part, receiver)  # `table["age"].fillna(..., inplace=True)`
         return value
+
+    def _method(self, call: Call, receiver: Value) -> Value:
+        name, args, fit = call.name, call.args, receiver.fit
+        table = receiver.kind is Kind.OTHER and (receiver.taints or receiver.column)
+        if name in ADDS and not table:
+            operators.absorb(receiver, args, self.guard, self.trace)
+            return receiver if name == "append" else Value()
+        if name == "remove" and args and not table:
+            if receiver.kind is Kind.NAMES:
+                left = rankings.less(receiver, args[0], self.trace)
+                receiver.names, receiver.traits = left.names, left.traits
+            names, traits = receiver.names, receiver.traits
+            operators.absorb(receiver, [each.alike() for each in args], self.guard, self.trace)
+            receiver.names, receiver.traits = names, traits
+            return Value()
+        if name in ("items", "values") and not table:
+            return receiver.alike(traits=receiver.traits & INHERITED)
+        value = applying.apply(call, receiver) or calls.answer(call)
+        if fit and receiver.fit and receiver.fit.rows != fit.rows:
+            self.refits.append(receiver)
+        if name in ("drop", "pop") and self.guard:
+            value.taints |= self.guard
+        return value
+
+
+def element(collected: Value) -> Value:
+    """One item of a loop over it."""
+    if collected.kind is Kind.FOLDS:
+        return collected
+    if collected.kind is Kind.NAMES:
+        made = listing(collected.names if collected.complete else (), complete=collected.complete)
+    elif collected.kind in (Kind.OTHER, Kind.GROUPS):
+        made = Value(traits=collected.traits & INHERITED)
+    else:
+        made = collected.alike()
+    return made.having(Trait.LOOPED)
+
+
+def _part(value: Value, index: int) -> Value:
+    """One of the values that it is unpacked into."""
+    if value.kind is Kind.FOLDS and isinstance(at := value.rows[0], Location):
+        return value.narrowed(Side(value, at, test=bool(index), fold=True))
+    if value.kind in (Kind.OTHER, Kind.NAMES):
+        return Value(traits=value.traits & {Trait.LOOPED, *INHERITED})
+    return value.alike()

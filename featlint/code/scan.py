@@ -2,21 +2,25 @@
 
 from pathlib import Path
 
-from featlint.code import source
-from featlint.code.ledger import Ledger
-from featlint.code.statements import Reader
+from featlint.code import source, verdicts
+from featlint.code.reader import Reader
+from featlint.code.trace import Trace
 from featlint.config.paths import scripts, shown
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
+from featlint.core.findings import Location
 from featlint.core.practices import Practice
 
 
 def scan(config: Config) -> list[Practice]:
     """In the order of files and lines. The code is parsed and never run."""
-    ledger = Ledger()
-    for name, path in files(config).items():
-        Reader(ledger, config.settings.target).read(source.cells(path, name))
-    return ledger.practices()
+    trace = Trace(config.settings)
+    parsed = {name: source.cells(path, name) for name, path in files(config).items()}
+    Reader(trace, parsed).read()
+    if not config.declared and not trace.trains:  # the code is all there is, and shows nothing
+        what = "no split and no fit of a model was recognised, so there was nothing to check"
+        trace.skip(what, Location(next(iter(parsed)), 1))
+    return verdicts.practices(trace)
 
 
 def files(config: Config) -> dict[str, Path]:

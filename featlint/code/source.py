@@ -7,11 +7,12 @@ import re
 import textwrap
 import tokenize
 import warnings
-from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
 
-from featlint.code.values import Place
+from msgspec import Struct
+
+from featlint.code.taints import Place
 from featlint.core.errors import InputError
 from featlint.core.findings import Location
 
@@ -28,21 +29,22 @@ MAGIC = re.compile(
 ASSIGNED = re.compile(r"^([\w, \t]+)=", re.MULTILINE)
 
 
-@dataclass
-class Cell:
+class Cell(Struct):
     path: str
     number: int | None
-    body: list[ast.stmt] = field(default_factory=list)
-    ignores: dict[int, set[str]] = field(default_factory=dict)  # by line
+    body: list[ast.stmt] = []
+    ignores: dict[int, set[str]] = {}  # by line
     error: tuple[str, Location] | None = None  # why it could not be parsed, and where
-    assigned: list[str] = field(default_factory=list)  # then, the names that it seems to set
+    assigned: list[str] = []  # then, the names that it seems to set
 
-    def place(self, statement: ast.stmt) -> Place:
+    def place(self, statement: ast.stmt, inherited: frozenset[str]) -> Place:
         """A compound statement's own lines end where its body starts."""
         first, body = statement.lineno, getattr(statement, "body", None)
+        if not self.ignores:
+            return Place(Location(self.path, first, self.number), inherited)
         last = max(first, body[0].lineno - 1) if body else statement.end_lineno or first
         ignored = [rules for line, rules in self.ignores.items() if first <= line <= last]
-        return Place(Location(self.path, first, self.number), frozenset().union(*ignored))
+        return Place(Location(self.path, first, self.number), inherited.union(*ignored))
 
 
 def texts(path: Path, name: str) -> dict[int | None, str]:
@@ -97,7 +99,8 @@ def _notebook(text: str, name: str) -> dict[int | None, str]:
 
 
 def _parse(code: str, cell: Cell) -> Cell:
-    for text in [code, _without_magics(code)] if cell.number else [code]:
+    for tidy in (str, _without_magics):  # a script that was exported from a notebook has them too
+        text = tidy(code)
         try:
             with warnings.catch_warnings(action="ignore"):  # such as of "\d" in a string
                 cell.body = ast.parse(text).body

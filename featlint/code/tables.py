@@ -1,170 +1,169 @@
-"""What pandas and numpy do to a value: indexing, methods, and cuts on a ranking."""
+"""What pandas, polars and numpy do to a table."""
 
-from featlint.code.values import SOME_COLUMN, Kind, Lesson, Place, Value, lessons_of, sides, summary
+from featlint.code import aggregates, columns, rankings, scores, series, splits
+from featlint.code.call import Call
+from featlint.code.rows import Mask, sides, stacked
+from featlint.code.taints import OF_ROWS, OWN_TARGET, SOME_COLUMN, Taints, caused
+from featlint.code.trace import Trace
+from featlint.code.values import Kind, Trait, Value, as_names, taints_of, text
 
 # Tidying that leaves the rows as they are, or drops the same few from training and test alike.
 SAME_ROWS = frozenset(
-    """abs add add_constant apply applymap array asarray asmatrix assign astype clip column_stack
-    convert_dtypes copy DataFrame deepcopy div drop drop_duplicates dropna exp fill_null fillna
-    flatten get_dummies hstack infer_objects interpolate join log log10 log1p map merge mul
-    nan_to_num normalize ravel rename replace reset_index reshape round scale select select_dtypes
-    Series set_index sort_index sort_values sqrt squeeze sub to_frame to_numpy to_pandas toarray
-    todense tolist with_columns argmax""".split()  # noqa: SIM905
+    """abs add_constant apply applymap argmax array asarray as_matrix asmatrix astype cast
+    convert_dtypes copy csr_matrix cut DataFrame deepcopy drop_duplicates dropna exp expand_dims
+    expm1 ffill flatten float FloatTensor from_numpy get_dummies infer_objects list log log10 log1p
+    log2 nan_to_num normalize pad_sequences ravel reindex reset_index reshape rint round Series
+    sqrt square squeeze tensor to_categorical to_datetime DatetimeIndex to_frame to_numeric to_numpy
+    to_pandas toarray todense tolist""".split()  # noqa: SIM905
 )
-SOME_ROWS = frozenset({"sample", "head", "tail", "query", "take", "filter"})
-TOP_FEW = frozenset({"nlargest", "nsmallest", "head", "tail", "argpartition", "most_common"})
-ONE_NUMBER = frozenset(
-    {"mean", "median", "quantile", "percentile", "std", "sum", "len", "max", "min", "count"}
+SOME_ROWS = frozenset({"head", "tail", "take"})
+MIXES = frozenset("add clip div divide fill_null fillna map mask mul replace sub subtract".split())  # noqa: SIM905
+FITS = frozenset(
+    """boxcox maxabs_scale minmax_scale power_transform qcut quantile_transform robust_scale scale
+    winsorize zscore""".split()  # noqa: SIM905
 )
-SHOWS = frozenset({"plot", "bar", "barh", "format", "join", "to_string"})
-ADDS_COLUMNS = frozenset({"map", "replace", "merge", "join", "fillna", "hstack", "column_stack"})
-# A cut this high removes the target itself or a leak; it does not judge weak signal.
-NEAR_ONE = 0.9
+BESIDE = frozenset({"hstack", "column_stack"})
+JOINS = BESIDE | {"concat", "concatenate", "vstack"}
+FUNCTIONS = SAME_ROWS | FITS | JOINS  # also recognised as functions of other libraries
 
 
-def ranking(name: str, rows_of: Value, place: Place, *, correlation: bool = True) -> Value:
-    lesson = Lesson(f"a cut on `{name}`", rows_of.table, place, correlation)
-    return Value(Kind.RANKING, lessons=frozenset({lesson}))
+def method(call: Call, table: Value) -> Value | None:
+    """`table.name(...)` or `np.name(table, ...)`; None if the reader does not know it."""
+    if table.kind is Kind.GROUPS:
+        return aggregates.grouped(call, table)
+    if table.kind is Kind.WINDOW:
+        return Value() if call.name == "count" else table.alike(kind=Kind.OTHER)
+    if table.kind in (Kind.SCORE, Kind.SCORES):
+        return scores.method(call, table)
+    if call.name in JOINS and table.items:
+        return concat(table.items, beside=call.name in BESIDE or _sideways(call, 0))
+    if table.kind not in (Kind.OTHER, Kind.PREDICTIONS):
+        return rankings.method(call, table)
+    # Given one side of a split, it is some other object's method that happens to share the name.
+    if call.args and len(sides(call.args[0].rows)) > len(sides(table.rows)):
+        return None
+    return _columns(call, table) or _rows(call, table) or _cells(call, table)
 
 
-def cut(ranked: Value, place: Place) -> Value:
-    lessons = frozenset(each._replace(place=place.after(each.place)) for each in ranked.lessons)
-    return Value(Kind.CHOICE, lessons=lessons)
+def concat(parts: list[Value], *, beside: bool) -> Value:
+    taints = taints_of(parts)
+    if beside:
+        # What is in every column of one part is only in some of the whole.
+        narrow = {
+            t for t in taints if t.column is None and t.cause in ("preprocessing", "backfill")
+        }
+        rows = max((part.rows for part in parts), key=lambda rows: len(sides(rows)))
+        return Value(rows=rows, taints=taints - narrow | _somewhere(frozenset(narrow)))
+    rows, copies = stacked([part.rows for part in parts]), caused(taints, "oversampling")
+    return Value(rows=rows, taints=taints - copies | {each.but(rows=rows) for each in copies})
 
 
-def compare(left: Value, right: Value, place: Place) -> Value | None:
-    """A ranking against a threshold is a cut. Against itself it only picks one of two twins."""
-    for ranked, limit in ((left, right), (right, left)):
-        if ranked.kind is Kind.RANKING and limit.kind is not Kind.RANKING:
-            high = isinstance(limit.constant, int | float) and NEAR_ONE <= abs(limit.constant) <= 1
-            return Value() if high else cut(ranked, place)
+def from_columns(given: dict[str, Value], trace: Trace) -> Value:
+    """`DataFrame({...})`. It has the rows of the table that its columns come from, if any."""
+    rows = next((each.rows for each in given.values() if each.taints), (columns.MADE_UP, object()))
+    table = Value(rows=rows, fields={name: each for name, each in given.items() if each.fit})
+    for name, value in given.items():
+        table.become(columns.assigned(table, text(name), value, trace))
+    return table
+
+
+def _columns(call: Call, table: Value) -> Value | None:
+    name, trace = call.name, call.trace
+    if name in ("corr", "corrwith"):
+        other = call.find(0, "other")
+        if other is None or other.kind is Kind.NAMES:
+            return rankings.ranking(name, table.rows, trace, "correlation").alike(kind=Kind.MATRIX)
+        return rankings.pair(name, table, other, trace)
+    if name in ("groupby", "group_by"):
+        return aggregates.group(call, table)
+    if name in ("pop", "drop", "delete", "select", "filter", "reindex"):
+        key = as_names(call.arg(0, "columns", "labels", "items"), trace.target)
+        if name == "pop":
+            found = (
+                columns.one(table, key.constant, trace)
+                if key.kind is Kind.NAMES and key.constant
+                else Value()
+            )
+            table.become(columns.drop(table, key, trace))
+            return found
+        if key.kind not in (Kind.NAMES, Kind.CHOICE) and not _sideways(call, 1):
+            return (table if name == "drop" else table.anonymous()).narrowed(Mask(key))
+        if name in ("drop", "delete"):
+            return columns.drop(table, key, trace)
+        return columns.some(table, key)
+    if name == "assign":
+        for column, value in call.named.items():
+            made = value.function([table], {}) if value.function else value
+            table = columns.assigned(table, text(column), made, trace)
+        return table.alike()
+    if name == "select_dtypes":  # the target's type is not known
+        return table.without("label")
+    if name == "rename":
+        old = call.arg(0, "columns", "mapper").fields
+        return table.keeping(lambda t: not t.needs_column or (old and t.column not in old))
+    if name == "with_columns":
+        return table.keeping(lambda taint: taint.cause not in ("target", "future"))
+    if name == "DataFrame" and (names := call.find(2, "columns")):
+        return columns.some(
+            table, names if names.kind is Kind.CHOICE else names.alike(names=names.names)
+        )
     return None
 
 
-def pick(table: Value, key: Value, target: str, place: Place) -> Value:
-    """`table[key]`, where the key may hold columns or rows."""
-    is_target = key.names_target(target)
-    if table.kind is Kind.MATRIX and is_target:
-        return table.alike(kind=Kind.RANKING, lessons=cut(table, place).lessons)
-    if table.kind in (Kind.GROUPS, Kind.MEANS) and key.kind is not Kind.CHOICE:
-        if table.kind is Kind.MEANS and table.column == target:
-            return table.alike()
-        return table.alike(column=target) if is_target else Value()
-    if key.kind is Kind.CHOICE and table.kind is not Kind.OTHER:
-        return key.alike()
-    if key.kind is Kind.RANKING and table.kind is Kind.NAMES:  # names in the order of a ranking
-        return key.alike()
-    if table.kind is not Kind.OTHER:
-        return table.alike()
-    if key.kind is Kind.CHOICE:
-        return table.alike(lessons=table.lessons | key.lessons)
-    names = key.strings or []
-    kept = frozenset(lesson for lesson in table.lessons if lesson.column in names)
-    if is_target or isinstance(key.constant, str):
-        name = target if is_target else key.constant
-        return table.narrowed(name, column=name, lessons=kept)
-    if not names:  # whether an encoded column is among them is not known
-        kept = table.plain().lessons
-    if key.kind in (Kind.NAMES, Kind.RANKING) and (key.items or key.column is None):
-        return table.alike(lessons=kept)
-    if len(key.rows) > 1 and key.kind is Kind.FOLDS:
-        return table.narrowed(key.rows[-1])
-    return table.narrowed(key, column=table.column or SOME_COLUMN, lessons=kept)
-
-
-def method(
-    name: str, table: Value, args: list[Value], named: dict[str, Value], target: str, place: Place
-) -> Value | None:
-    """`table.name(...)` or `np.name(table, ...)`; None if the reader does not know it."""
-    given = [*args, *named.values()]
-    if table.kind in (Kind.GROUPS, Kind.MEANS):
-        return _grouped(name, table, given, target, place)
-    if table.kind not in (Kind.OTHER, Kind.SEEN, Kind.UNSEEN):
-        return _about_columns(name, table, given, target, place)
-    if name in ("corr", "corrwith"):
-        other = args[0] if args else named.get("other")
-        if other is None or other.strings:
-            return ranking(name, table.alike(column=None), place).alike(kind=Kind.MATRIX)
-        return pair(name, table, other, target, place)
-    if name == "groupby":
-        return Value(Kind.GROUPS, table.table, column=target if table.column == target else None)
-    if name == "pop" and args:
-        return pick(table, args[0], target, place)
-    chosen = [value for value in given if value.kind is Kind.CHOICE]
-    if chosen and name in ("drop", "filter", "select", "reindex", "delete", "DataFrame"):
-        return table.alike(lessons=table.lessons | lessons_of(chosen))
-    if name == "drop":
-        return _drop(table, args, named)
+def _rows(call: Call, table: Value) -> Value | None:
+    name = call.name
+    if name == "sample":
+        return splits.sample(call, table)
     if name in SOME_ROWS:
         return table.narrowed(object())
-    # Given one side of a split, it is some other object's method that happens to share the name.
-    if name not in SAME_ROWS or (args and len(sides(args[0].rows)) > len(sides(table.rows))):
-        return None
-    lessons = table.lessons
-    if name in ADDS_COLUMNS:
-        lessons = lessons.union(*(_encoding(value, target, place) for value in given))
-    if name == "assign":
-        lessons = lessons.union(*(in_column(value, column) for column, value in named.items()))
-    inner = name == "merge" and named.get("how", Value()).constant != "left"
-    if inner and lessons == table.lessons:
-        return table.narrowed(object())
-    return table.alike(lessons=lessons)
+    if name == "query":
+        return table.narrowed(Mask(call.arg(0).constant or object()))
+    if name in ("sort_values", "sort_index", "set_index"):
+        return series.ordered(call, table)
+    if name in ("merge", "join"):
+        other = call.arg(0, "right", "other")
+        means = _somewhere(columns.applied(other, table) - other.taints)
+        joined = {t for t in other.taints if t.column and t.cause != "label"}
+        inner = name == "merge" and call.arg(None, "how").constant != "left" and not means
+        table = table.tainted(means | joined)
+        return table.narrowed(Mask(other)) if inner else table
+    if name == "append" and call.args:
+        return concat([table, call.args[0]], beside=False)
+    return series.method(call, table)
 
 
-def pair(name: str, first: Value, second: Value, target: str, place: Place) -> Value:
-    """A correlation of two things, which ranks the one if the other is the target."""
-    if (first.column == target) == (second.column == target):
-        return Value()
-    feature = second if first.column == target else first
-    if feature.kind is not Kind.OTHER:  # predictions, and so a score
-        return Value()
-    return ranking(name, feature, place)
+def _cells(call: Call, table: Value) -> Value | None:
+    name, trace = call.name, call.trace
+    if name in aggregates.STATISTICS and table.kind is Kind.OTHER:
+        return aggregates.statistic(call, table)
+    if name in FITS and not call.across:
+        fitted = table.tainted({trace.taint("preprocessing", f"`{name}`", table.rows)})
+        if name == "boxcox":  # it returns its exponent too, unless it is given one
+            return table.alike() if call.given else Value(items=[fitted, Value()])
+        return fitted
+    if name in ("isna", "isnull", "notna", "notnull"):
+        return table.without(*OWN_TARGET).having(Trait.CONDITION)
+    if name in ("isin", "between", "duplicated", "any", "all", "eq", "ne", "gt", "lt", "ge", "le"):
+        return table.alike().having(Trait.CONDITION)
+    if name in MIXES or name == "where":
+        data = [value for value in call.given if value.kind is Kind.OTHER]
+        more = frozenset().union(*(columns.applied(value, table) for value in data))
+        by_column = call.args[0].fields if name == "fillna" and call.args else {}
+        if by_column:
+            more = frozenset(t.but(column=n) for n, v in by_column.items() for t in v.gives)
+        elif table.column:
+            more = frozenset(t if t.cause in OF_ROWS else t.but(column=table.column) for t in more)
+        else:
+            more = frozenset(taint for taint in more if taint.cause not in OWN_TARGET)
+        return table.tainted(more)
+    if name in SAME_ROWS or name in FITS or (name == "to_dict" and table.gives):
+        return table.alike()
+    return None
 
 
-def _encoding(means: Value, target: str, place: Place) -> frozenset[Lesson]:
-    if means.kind is not Kind.MEANS or means.column != target:
-        return frozenset()
-    return frozenset(each._replace(place=each.place.after(place)) for each in means.lessons)
+def _sideways(call: Call, position: int) -> bool:
+    return "columns" in call.named or call.arg(position, "axis").constant in (1, "columns")
 
 
-def in_column(value: Value, column: str) -> frozenset[Lesson]:
-    """The lessons that a table gains when this value becomes one of its columns."""
-    if value.kind is not Kind.OTHER:
-        return frozenset()
-    return frozenset(each._replace(column=column) for each in value.lessons)
-
-
-def _drop(table: Value, args: list[Value], named: dict[str, Value]) -> Value:
-    axis = named.get("axis") or (args[1] if len(args) > 1 else Value())
-    labels = named.get("columns") or named.get("labels") or (args[0] if args else Value())
-    if "columns" not in named and axis.constant not in (1, "columns") and not labels.strings:
-        return table.narrowed(object())
-    gone = labels.strings
-    return table.keeping(lambda lesson: lesson.column not in gone) if gone else table.plain()
-
-
-def _about_columns(name: str, table: Value, given: list[Value], target: str, place: Place) -> Value:
-    by_target = any(value.names_target(target) for value in given)
-    if table.kind is Kind.MATRIX and by_target and name in ("nlargest", "sort_values", "get"):
-        table = table.alike(kind=Kind.RANKING)
-    if table.kind is Kind.RANKING:
-        if name in TOP_FEW:
-            return cut(table, place)
-        if name in ("gt", "ge", "lt", "le") and given:
-            return compare(table, given[0], place) or Value()
-    if name in ONE_NUMBER or name in SHOWS or (name == "to_dict" and table.kind is Kind.CHOICE):
-        return Value()
-    return summary([table, *given]) or Value()
-
-
-def _grouped(name: str, groups: Value, given: list[Value], target: str, place: Place) -> Value:
-    if groups.kind is Kind.MEANS:
-        kept = name in SAME_ROWS or name == "to_dict"
-        return groups.alike() if kept else Value()
-    asks_mean = any(value.constant == "mean" or value.name == "numpy.mean" for value in given)
-    lesson = Lesson("the target's mean by group", groups.rows, place, column=SOME_COLUMN)
-    if name == "mean" or (name in ("agg", "aggregate") and asks_mean):
-        return groups.alike(kind=Kind.MEANS, lessons=frozenset({lesson}))
-    if name == "transform" and asks_mean and groups.column == target:
-        return Value(lessons=frozenset({lesson}))
-    return Value()
+def _somewhere(taints: Taints) -> Taints:
+    return frozenset(taint.but(column=SOME_COLUMN) for taint in taints)

@@ -1,162 +1,206 @@
-"""What the reader knows of a value: its rows, and what the target taught it."""
+"""What the reader knows of a value."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
-from featlint.core.findings import Location
+from msgspec import Struct, field
 
-# A source, then each step that may have narrowed it. Two paths that part ways are unrelated, so
-# a step that the reader does not understand can only make it quieter.
-Rows = tuple[object, ...]
+from featlint.code.rows import Rows, fresh, is_test
+from featlint.code.taints import CLEAN, Taint, Taints, caused
 
-SOME_COLUMN = "\0"  # a column whose name is not known
 TARGET_SETTING = re.compile(r"(target|label|response|outcome)(_?(col|column|name|var))?", re.I)
-TARGET_VARIABLE = re.compile(r"((train|all)_?)?(y|target|labels?)(_?(train|tr|all))?", re.I)
-
-
-class Place(NamedTuple):
-    location: Location
-    ignored: frozenset[str] = frozenset()
-
-    def after(self, earlier: Place) -> Place:
-        """This place, which also obeys the comment on a statement that led to it."""
-        return Place(self.location, self.ignored | earlier.ignored)
-
-
-class Side(NamedTuple):
-    """A step in `Rows`: one side of a split."""
-
-    split: object
-    location: Location
-    test: bool
-    fold: bool = False
-
-
-class Lesson(NamedTuple):
-    """Something learnt from the target: a choice of columns, or an encoding."""
-
-    what: str
-    rows: Rows
-    place: Place
-    correlation: bool = False
-    column: str | None = None  # an encoding lives in one column
-    maker: Place | None = None  # where its selector was made
+TARGET_VARIABLE = re.compile(
+    r"((train|all|test|val)_?)?(y|target|labels?)(_?(train|tr|all|test|val|valid|true))?", re.I
+)
 
 
 class Kind(Enum):
     OTHER = auto()  # a table, a model, or anything unknown
+    NONE = auto()
     NAMES = auto()  # one or more column names
     MATRIX = auto()  # the correlations of all pairs of columns
     RANKING = auto()  # how well one column, or each, goes with the target
     CHOICE = auto()  # the columns that passed a cut on a ranking, as names or a mask
     GROUPS = auto()  # a `groupby`
-    MEANS = auto()  # each group's mean
-    SEEN = auto()  # predictions for rows that the model was fitted on
-    UNSEEN = auto()  # other predictions
+    WINDOW = auto()  # a `rolling`, `expanding` or `ewm`
     FOLDS = auto()  # what a splitter yields
+    PREDICTIONS = auto()
+    SCORE = auto()  # on held-out rows
+    SCORES = auto()  # several, of which the best may be picked
 
 
-@dataclass(eq=False)
-class Value:
+class Trait(Enum):
+    COMPLETE = auto()  # `names` holds all of them
+    CONDITION = auto()
+    NEGATIVE = auto()
+    SORTED = auto()
+    LOOPED = auto()  # a loop's variable, or a model with it as a parameter
+    SHUFFLES = auto()
+    STOPS_EARLY = auto()
+    PICKS_COLUMNS = auto()  # an estimator that may not use every column that it is given
+    LINEAR = auto()  # a selector whose scores are correlations
+    SEARCH = auto()
+
+
+# Whatever holds a value with one of these has it too.
+INHERITED = frozenset({Trait.STOPS_EARLY, Trait.PICKS_COLUMNS})
+
+
+class Fit(Struct, frozen=True):
+    rows: Rows
+    column: str | None
+    taints: Taints  # of the training table
+    estimator: str
+    traits: frozenset[Trait]
+    branch: object  # the branch of the code in which it was fitted
+
+
+class Value(Struct, eq=False):
     """It is mutable, so that a change in place shows through every alias, as in Python."""
 
     kind: Kind = Kind.OTHER
-    rows: Rows = field(default_factory=lambda: (object(),))
-    lessons: frozenset[Lesson] = frozenset()
-    column: str | None = None  # set if it is one column; the last step of `rows` then picked it
+    rows: Rows = field(default_factory=fresh)
+    taints: Taints = CLEAN
+    column: str | None = None  # set if it is one column
+    gives: Taints = CLEAN  # what a statistic or a fitted step does to a table it is applied to
+    learns: Taints = CLEAN  # the same before the step is fitted
+    fit: Fit | None = None  # of a model, or of the model that made these predictions
     constant: Any = None
+    names: frozenset[str] = frozenset()  # column names that it is known to hold
+    traits: frozenset[Trait] = frozenset()
     name: str = ""  # dotted, for an import or an attribute; a class's name for its instance
     imported: bool = False
     items: list[Value] | None = None  # of a literal list or tuple, or of a split
-    fields: dict[str, Value] = field(default_factory=dict)
+    fields: dict[str, Value] = {}
     function: Callable[[list[Value], dict[str, Value]], Value] | None = None
-    learns: frozenset[Lesson] = frozenset()  # a selector's lessons, before it has rows
-    fitted: Rows | None = None
-    linear: bool = False  # a selector whose scores are correlations
 
     def alike(self, **changes: Any) -> Value:
-        """A new value with the same rows and lessons."""
-        return replace(Value(self.kind, self.rows, self.lessons, self.column), **changes)
+        """A new value with the same data."""
+        made = Value(self.kind, self.rows, self.taints, self.column, self.gives)
+        if self.kind is Kind.PREDICTIONS:
+            made.fit = self.fit
+        for name, value in changes.items():
+            setattr(made, name, value)
+        return made
 
-    def keeping(self, keep: Callable[[Lesson], object]) -> Value:
-        return self.alike(lessons=frozenset(filter(keep, self.lessons)))
+    def become(self, other: Value) -> None:
+        self.kind, self.rows, self.taints, self.fit = (
+            other.kind,
+            other.rows,
+            other.taints,
+            other.fit,
+        )
 
-    def plain(self) -> Value:
-        """Without its encoded columns, for when it is not known whether they are used."""
-        return self.keeping(lambda lesson: lesson.column is None)
+    def having(self, *traits: Trait) -> Value:
+        self.traits = self.traits.union(traits)
+        return self
 
-    def narrowed(self, step: object, **changes: Any) -> Value:
-        return self.alike(rows=(*self.rows, step), **changes)
+    def keeping(self, keep: Callable[[Taint], object]) -> Value:
+        return self.alike(taints=frozenset(filter(keep, self.taints)))
+
+    def without(self, *causes: str) -> Value:
+        return self.keeping(lambda taint: taint.cause not in causes)
+
+    def tainted(self, more: Iterable[Taint]) -> Value:
+        return self.alike(taints=self.taints.union(more))
+
+    def anonymous(self) -> Value:
+        """For when it is no longer known which columns it has."""
+        return self.keeping(lambda taint: not taint.needs_column)
+
+    def narrowed(self, step: object) -> Value:
+        return self.alike(rows=(*self.rows, step))
 
     @property
-    def table(self) -> Rows:
-        """For a column, the rows of the table that it came from."""
-        return self.rows[:-1] or self.rows if self.column is not None else self.rows
+    def complete(self) -> bool:
+        return Trait.COMPLETE in self.traits
 
-    @property
-    def strings(self) -> list[str] | None:
-        """The names in a string or a literal list of strings."""
-        constants = [item.constant for item in self.items or [self]]
-        return constants if all(isinstance(name, str) for name in constants) else None
 
-    def names_target(self, target: str) -> bool:
-        if self.strings:
-            return self.strings == [target]
-        return bool(TARGET_SETTING.fullmatch(self.name.rpartition(".")[2]))
+def text(constant: str) -> Value:
+    return listing({constant}, constant=constant)
+
+
+def listing(names: Iterable[str], *, complete: bool = True, constant: str | None = None) -> Value:
+    traits = frozenset([Trait.COMPLETE] if complete else [])
+    return Value(Kind.NAMES, constant=constant, names=frozenset(names), traits=traits)
+
+
+def as_names(value: Value, target: str) -> Value:
+    """By custom a setting such as `target_column` names the target, unless it is known."""
+    unknown = value.name and not value.names and not value.taints and value.kind is Kind.OTHER
+    return text(target) if unknown and TARGET_SETTING.fullmatch(last(value.name)) else value
 
 
 def by_name(name: str, value: Value, target: str) -> Value:
-    """By custom `y` is the target and `target_column` its name, unless it is known otherwise."""
-    if value.kind is not Kind.OTHER or value.column is not None or value.items or value.function:
+    """By custom `y` is the target, unless it is known otherwise."""
+    if value.kind is not Kind.OTHER or value.items or value.function:
         return value
     if TARGET_VARIABLE.fullmatch(name):
-        return value.narrowed(name, column=target, name=name)
+        return value.alike(column=value.column or target, name=name)
     return value.alike(name=name) if TARGET_SETTING.fullmatch(name) else value
 
 
-def within(inner: Rows, outer: Rows | None) -> bool:
-    return outer is not None and inner[: len(outer)] == outer
+def last(dotted: str) -> str:
+    return dotted.rpartition(".")[2]
 
 
-def sides(rows: Rows) -> list[Side]:
-    return [step for step in rows if isinstance(step, Side)]
+def taints_of(values: Iterable[Value]) -> Taints:
+    return CLEAN.union(*(value.taints for value in values))
 
 
-def lessons_of(values: Iterable[Value]) -> frozenset[Lesson]:
-    return frozenset().union(*(value.lessons for value in values))
+ABOUT = (Kind.CHOICE, Kind.RANKING, Kind.MATRIX, Kind.SCORES, Kind.SCORE, Kind.NAMES)
 
 
 def summary(values: list[Value]) -> Value | None:
-    """What a mix of these is, if any of them is about columns and not about rows."""
-    for kind in (Kind.CHOICE, Kind.RANKING, Kind.MATRIX, Kind.MEANS, Kind.NAMES):
-        if same := [value for value in values if value.kind is kind]:
-            return same[0].alike(lessons=lessons_of(same))
+    """What a mix of these is, if any of them is about columns or scores and not a table."""
+    kinds = [value.kind for value in values]
+    for kind in ABOUT:
+        if kind in kinds:
+            same = [value for value in values if value.kind is kind]
+            return same[0].alike(taints=taints_of(same))
     return None
 
 
-def collection(items: list[Value]) -> Value:
+def collection(items: list[Value], target: str) -> Value:
     """A literal list or tuple. One name among other things does not make a list of names."""
-    mixed = summary(items) or Value()
-    if mixed.kind is Kind.NAMES and any(item.kind is not Kind.NAMES for item in items):
+    named = [as_names(item, target) for item in items]
+    mixed = summary(named) or Value()
+    if all(item.kind is Kind.NAMES for item in named) and items:
+        mixed = listing((), complete=all(item.complete for item in named))
+    elif mixed.kind is Kind.NAMES:
         mixed = Value()
+    elif sum(item.kind is Kind.SCORE for item in items) > 1:
+        mixed.kind = Kind.SCORES
     mixed.items = items
-    mixed.learns = frozenset().union(*(item.learns for item in items))
+    mixed.names = mixed.names.union(*(item.names for item in named))
+    for item in items:
+        if item.learns or item.traits:
+            mixed.learns |= item.learns
+            mixed.traits |= item.traits & INHERITED
     return mixed
 
 
 def either(first: Value, second: Value) -> Value:
     """A value after two branches. Where they disagree on rows, nothing is known."""
-    if first is second:
-        return first
+    if first is second or second.kind is Kind.NONE:
+        return Value() if first.constant is not None and first is not second else first
+    if first.kind is Kind.NONE:
+        return either(second, first)
     if Kind.CHOICE in (first.kind, second.kind):
         return first if first.kind is Kind.CHOICE else second
     if first.kind is second.kind and first.rows == second.rows:
-        return max(first, second, key=lambda value: len(value.lessons))
+        # One branch is often there to drop the target, or to fit only when given training rows.
+        differ = first.taints ^ second.taints
+        unsure = caused(differ, "label") | {taint for taint in differ if is_test(taint.rows)}
+        return first.alike(taints=(first.taints | second.taints) - unsure)
+    if first.kind is second.kind is Kind.NAMES:
+        return listing(first.names & second.names, complete=False)
     if first.items and second.items and len(first.items) == len(second.items):
-        return collection(list(map(either, first.items, second.items)))
-    return Value(Kind.NAMES if first.kind is second.kind is Kind.NAMES else Kind.OTHER)
+        return Value(items=list(map(either, first.items, second.items)))
+    learns = first.learns if second.learns else CLEAN
+    picks = (first.traits | second.traits) & {Trait.PICKS_COLUMNS}
+    return Value(gives=first.gives | second.gives, learns=learns, traits=picks)

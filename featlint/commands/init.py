@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from featlint.code.discover import training_code
 from featlint.config.entries import quoted
 from featlint.config.load import from_keys
 from featlint.core import files
@@ -33,7 +34,7 @@ task: {task}
 {features}
 # How the list was chosen, and the training code, which featlint reads and never runs.
 # selection: {{method: correlation, threshold: 0.1, fitted_on: train}}
-# code: [train.py]
+{code}
 
 # Your model. Without one, a LightGBM reference model stands in.
 # model: {{class: sklearn.ensemble.RandomForest{kind}, params: {{n_estimators: 200}}}}
@@ -59,10 +60,11 @@ def init(data: Path, target: str, path: Path) -> None:
         structure = evidence.structure
     if not data.is_absolute() or data.is_relative_to(Path.cwd()):
         data = Path(os.path.relpath(data, path.parent))
-    files.write(path, _text(evidence.dataset, structure, data.as_posix()).encode())
+    code = training_code(path.parent, target)
+    files.write(path, _text(evidence.dataset, structure, data.as_posix(), code).encode())
 
 
-def _text(dataset: Dataset, structure: Structure | None, data: str) -> str:
+def _text(dataset: Dataset, structure: Structure | None, data: str, code: list[str]) -> str:
     summary = dataset.summary
     kinds = {column.name: column.kind for column in dataset.columns}
     names = [name for name in dataset.header if name in kinds]
@@ -88,5 +90,6 @@ def _text(dataset: Dataset, structure: Structure | None, data: str) -> str:
         positive="" if summary.positive is None else f"positive: {quoted(summary.positive)}\n",
         split=split,
         features=features,
+        code=f"code: [{', '.join(map(quoted, code))}]" if code else "# code: [train.py]",
         kind="Regressor" if summary.task == "regression" else "Classifier",
     )

@@ -183,13 +183,14 @@ class Evidence:
         return Fits(self._begun, self.study.folds)
 
     def scores(self, *lists: Sequence[str]) -> list[Score]:
-        """The user's model's, for the list in use and for any that a finding has had refitted."""
+        """The user's model's, for the list in use and for any that restores lost signal."""
         study, used = self.study, self.study.varied(self.used)
 
         def fits(names: Sequence[str]) -> Fits:
             own, columns = self.fits(names), study.varied(names)
-            wanted = self.thorough or columns == used or own.refits.has(tuple(columns))
-            return own if wanted else study.reference
+            if self.thorough or columns == used or own is study.reference:
+                return own
+            return own if any(each.column in columns for each in self.lost) else study.reference
 
         chosen = list(zip(map(fits, lists), map(study.varied, lists), lists, strict=True))
         for each in dict.fromkeys(each for each, _, _ in chosen):

@@ -4,9 +4,9 @@ Why it matters: Shuffle one twin and the model leans on the other, so each looks
 then hides a real driver, and pruning by importance may drop all of them.
 
 How it is measured: Each member of a family of twins is shuffled alone on held-out rows, and then
-all of them together. The rule fires when the family carries a tenth or more of all importance, and
+all of them together. The rule fires when the family carries a twentieth or more of all importance, and
 a member alone gets under half of that. That must also change a ranking or a decision: the member
-falls below a feature that the family outranks, or looks useless.
+falls below a feature that the family outranks, or gets under a quarter, and so would be pruned.
 
 When it is wrong: It describes the model as it is. If you never rank or explain features, it does
 no harm.
@@ -26,8 +26,8 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import shuffled
 
 LEAST = 0.005  # the share of the loss that a family must carry
-LEADING = 0.1  # and its share of all importance; nobody decides by the tail of a ranking
-USELESS = 0.1  # of the family's importance
+LEADING = 0.05  # and its share of all importance; nobody decides by the tail of a ranking
+WEAK = 0.25  # of the family's importance
 
 
 class Options(Thresholds):
@@ -61,8 +61,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         )
         if fallen > place:
             cost = f"Together they rank {place:,}. Alone, `{name}` ranks {fallen:,} at best."
-        elif weakest.loss.mean < USELESS * whole.loss.mean:
-            cost = f"Pruning by importance would take `{name}` for a column of noise."
+        elif weakest.loss.mean < WEAK * whole.loss.mean:
+            cost = f"Pruning by importance would take `{name}` for a weak column."
         else:
             continue
         shown = {f"{name} alone": alone[name].score for name in names[:8]}

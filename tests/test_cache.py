@@ -154,7 +154,8 @@ STATED = "available: [{features: [tenure], reason: on the form, by: board}]"
 
 @pytest.mark.parametrize("statement", [WAIVER, STATED])
 def test_a_statement_costs_no_fit_of_the_users_model(configure, monkeypatch, statement):
-    fits = counting(monkeypatch, Refit, "fit")
+    fits, fit = [], Refit.fit
+    monkeypatch.setattr(Refit, "fit", lambda *a: fits.extend(a[1][:1]) or fit(*a))  # no constants
     configure(ALL, more=FOREST % 5)
     lint(charts=True)
     assert len(fits) == 5  # the list in use, once for each fold

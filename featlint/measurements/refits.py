@@ -37,10 +37,6 @@ class Refits:
             tasks, tell = self._tasks([columns])
             self._begun[columns] = self.runner.begin(_fit, self.learner, tasks, tell)
 
-    def has(self, columns: Columns) -> bool:
-        """Whether this run has asked for these predictions."""
-        return columns in self._held_out
-
     def models(self, columns: Columns) -> list[Fitted]:
         self._fit([columns])
         return self._models[columns]
@@ -68,9 +64,9 @@ class Refits:
         return answer
 
     def _has_predicted(self, columns: Columns) -> bool:
-        if not self.has(columns) and (saved := self._get((columns, "held out"), HeldOut)):
+        if columns not in self._held_out and (saved := self._get((columns, "held out"), HeldOut)):
             self._held_out[columns] = saved[0]
-        return self.has(columns)
+        return columns in self._held_out
 
     def _fit(self, sets: Sequence[Columns]) -> None:
         self._models |= {key: self._begun.pop(key)() for key in sets if key in self._begun}

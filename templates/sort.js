@@ -8,7 +8,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
     const numeric = heading.classList.contains("number");
     const key = (row) => {
       const text = row.cells[column].textContent.trim();
-      return numeric ? parseFloat(text.replace("−", "-").replace(/,|under |over /g, "")) : text;
+      return numeric ? parseFloat(text.replace("−", "-").replace(/[,<>±]/g, "")) : text;
     };
     const unknown = (value) => value === "" || Number.isNaN(value);
     button.addEventListener("click", () => {

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from featlint.core.charts import Bar, Bars, Curve, Dots, Grid, Series, Span, Swarm, Timeline
 from featlint.core.findings import Estimate, Finding, Location
 from featlint.core.result import (
+    Carrier,
     Change,
     DataSummary,
     FeatureRow,
@@ -98,6 +99,7 @@ def findings(names):
             rule="likely-leak",
             severity="error",
             features=[names[1]],
+            remove=[names[1]],
             message=f"`{names[1]}` is filled in 486 rows, and 98% of them churned; "
             "the other features expect 64%.",
             cost="Without it, AUC falls from 0.991 to 0.862.",
@@ -175,7 +177,14 @@ def review(names=NAMES):
             name=name,
             used=index % 3 != 2,
             kind="category" if index % 4 == 3 else "number",
-            status="suspected leak" if index == 1 else "cut by correlation" * (index % 3 == 2),
+            status="cut: adds nothing" if index % 3 == 2 else "keep",
+            timing=("confirmed", "suspected leak", "not confirmed")[min(index, 2)],
+            confirmed_by="billing team" if index == 0 else None,
+            confirmed_how="known at sign-up" * (index == 0),
+            description="Months since sign-up" * (index == 0),
+            missing=0.25 * (index == 0),
+            psi=0.4 / (index + 1),
+            drifted=index == 0,
             pearson=0.01 if index == 2 else chance.uniform(-0.4, 0.4),
             spearman=chance.uniform(-0.4, 0.4),
             mutual_information=0.2 / (index + 1),
@@ -209,6 +218,7 @@ def review(names=NAMES):
             for rule, status in statuses.items()
         ],
         features=rows,
+        carriers=[Carrier([r.name], r.permutation) for r in rows if r.used and r.permutation],
         recommended=[name for name in names if name != names[1]],
         scores=Scores(
             metric="roc_auc",
@@ -228,6 +238,7 @@ def review(names=NAMES):
             train_rows=8000,
             test_rows=2000,
             candidates=len(names),
+            classes={"no": 7000, "yes": 1000},
             split="a random 20% held out",
             guesses=["The task is binary; set `task` to override."],
             unusable={"notes": "free text"},
@@ -260,13 +271,19 @@ def crowded(names=AWKWARD):
     result = review(names)
     many = [f"gene_{index}" for index in range(300)]
     extra = [
-        replace(found, features=many, message=f"{found.message} " * 6, charts=[])
-        for found in result.findings * 7
+        replace(
+            found,
+            rule=f"rule-{at % 9}",
+            features=many[: 7 if at else None],
+            message=f"{found.message} " * 6,
+            charts=[],
+        )
+        for at, found in enumerate(result.findings * 3)
     ]
     best = result.scores.recommended
     return replace(
         result,
-        findings=result.findings + extra,
+        findings=result.findings * 4 + extra,
         blockers=[f"`{name}` is an open error. " * 5 for name in names * 2],
         skipped=[Skipped(f"rule-{n}", f"reason {n} " * 40, "crashed") for n in range(9)],
         scores=replace(result.scores, test=replace(best, model="refit of " + "Long" * 20)),

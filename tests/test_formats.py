@@ -10,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from featlint.core.errors import InputError
+from featlint.core.facts import Pair
 from featlint.core.findings import Estimate, Finding, Location
 from featlint.core.result import (
     Change,
@@ -313,3 +314,80 @@ def test_formats_import_nothing_heavy():
         "print({'numpy', 'pandas', 'rich', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def twins(count, **keys):
+    pairs = [Pair(("a", "b"), "pearson", -0.97)]
+    return [
+        finding(
+            rule="redundant-pair",
+            severity="warning",
+            features=[f"a{i}", f"b{i}"],
+            remove=[f"b{i}"],
+            message=f"`a{i}` and `b{i}` are twins: r is -0.97." + " Signs flip." * (i == 1),
+            advice=f"Keep `a{i}`, and drop `b{i}`.",
+            evidence={"pairs": pairs},
+            **keys,
+        )
+        for i in range(count)
+    ]
+
+
+def test_many_twins_are_one_table_with_their_split_credit():
+    split = finding("b2", rule="split-credit", severity="warning", message="Split.", cost="")
+    assert render([result(*twins(4), split)], "text").splitlines()[:-2] == [
+        "featlint.yaml:7: warning redundant-pair: 4 sets of twins (near-duplicate features).",
+        "       Association  Keep  Drop",
+        "    1  0.970        `a0`  `b0`",
+        "    2  0.970        `a1`  `b1`",
+        "         Signs flip.",
+        "    3  0.970        `a2`  `b2`",
+        "         split-credit: Split.",
+        "         Remove it.",
+        "    4  0.970        `a3`  `b3`",
+        "    For each: AUC falls from 0.99 to 0.86 without it.",
+    ]
+
+
+def test_twins_are_explained_once_and_a_graver_companion_stands_alone():
+    split = finding("b1", rule="split-credit")
+    text = render([result(*twins(2), split)], "text")
+    assert text.count("twins (near-duplicate features)") == 1
+    assert text.startswith("featlint.yaml:7: error split-credit")
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_table_keeps_each_place_and_says_shared_words_once(format):
+    many = [finding(f"x{i}", location=Location("a.py", i + 1)) for i in range(5)]
+    many[4].advice = "Shift it."
+    text = render([result(*many)], format)
+    assert text.count("likely-leak") == text.count("AUC falls") == 1
+    assert "For 1 to 4: Remove it." in text and "Shift it." in text
+    assert all(f"a.py:{i + 1}" in text and f"`x{i}` gives" in text for i in range(5))
+
+
+def test_a_markdown_table_holds_whatever_the_names():
+    def tokens(name):
+        return inline(render([result(*[finding(name)] * 4)], "markdown"))
+
+    assert sum(token.type == "td_open" for token in tokens("a")) == 8
+    for name in (*filter(None, AWKWARD), "a|b", "a\\|b", "a`|b"):
+        assert structure(tokens(name)) == structure(tokens("a")), name
+    assert "a|b" in [token.content for token in tokens("a|b")]
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "github", "junit", "sarif"])
+@pytest.mark.parametrize("key", ["features", "remove", "restore"])
+def test_a_list_to_act_on_is_never_cut_short(format, key):
+    names = [f"column_{i}" for i in range(400)]
+    text = render([result(finding(**{"message": "400 are empty.", key: names}))], format)
+    assert set(names) <= set(re.findall(r"\w+", text))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_questions_follow_the_defects_under_a_heading(format):
+    asked = finding("early", question="Is it known in time?")
+    text = render([result(asked, finding("late", severity="info"))], format)
+    order = ["`late`", "Open questions", "`early`", "Is it known in time?"]
+    assert sorted(order, key=text.index) == order
+    assert "1 question open" in text

@@ -17,7 +17,7 @@ from featlint.core.charts import Bar, Bars, Curve, Dots, Grid, Series, Span, Swa
 from featlint.core.errors import InputError
 from featlint.core.result import Declared
 from featlint.output import report
-from featlint.output.report import layout, scales, tables
+from featlint.output.report import layout, methods, scales
 
 
 class Page(HTMLParser):
@@ -52,12 +52,12 @@ def page(result, templates=None):
 def test_the_summary_stands_alone():
     summary = page(samples.review())["summary"]
     assert "Fail. 3 findings block this feature set." in summary
-    blocks, _, rest = summary.partition("Questions for a person")
+    blocks, _, rest = summary.partition("Open questions")
     assert "cancel_fee is filled in 486 rows" in blocks
     assert "near copies" not in blocks
     assert "Is it known at prediction time?" in rest.partition("Held-out scores")[0]
-    assert "Without suspected leaks 3 features, reference model 0.862 0.854 to 0.870" in rest
-    assert "importance-on-train and selection-before-split: no code is listed." in rest
+    assert "Without suspected leaks 3 0.862 0.854 to 0.870" in rest
+    assert "holdout-shift: switched off in the config." in rest
     assert "1 waived finding and 1 finding in the baseline" in rest
 
 
@@ -77,10 +77,26 @@ def test_what_the_summary_leaves_out_is_counted_and_given_later():
     result = samples.crowded()
     shown = page(result)
     more = int(re.search(r"(\d+) more under “Blockers”", shown["summary"])[1])
-    assert len(re.findall(r"\bBlocker(?!s)", shown["summary"])) + more == len(result.blockers)
+    errors = sum(each.severity == "error" for each in result.findings)
+    blocks = shown["summary"].partition("Open questions")[0]
+    spans = re.findall(r"Findings? (\d+)(?: to (\d+))?", blocks)
+    given = sum(int(last or first) - int(first) + 1 for first, last in spans)
+    assert given + more == errors + len(result.blockers)
     assert shown["blockers"].count("is an open error") == 5 * len(result.blockers)
     assert "gene_299" in shown["findings"]
     assert "+0.012 AUC (0.008 to 0.016)" in shown["change"]
+
+
+def test_many_findings_of_one_rule_are_one_table():
+    result = samples.review()
+    leak = result.findings[1]
+    leaks = [
+        replace(leak, features=[f"x{i}"], remove=[], message=f"`x{i}` leaks.") for i in range(9)
+    ]
+    shown = page(replace(result, findings=leaks))
+    assert "Findings 1 to 9" in shown["summary"]
+    assert "1 x0 leaks. 2 x1 leaks." in shown["findings"]
+    assert shown["findings"].count("AUC falls from") == 1
 
 
 def test_a_finding_reads_as_claim_picture_cost_and_action():
@@ -96,20 +112,30 @@ def test_a_picture_that_findings_share_is_drawn_once():
     assert "“Alone and together” is drawn under finding 1." in text
 
 
-def test_equal_scores_are_said_to_be_the_same():
+def test_equal_scores_are_given_once():
     result = samples.review()
     result.scores.without_leaks = result.scores.configured
     summary = page(result)["summary"]
-    assert "Without suspected leaks 0.991 the same as “As configured”" in summary
+    assert "As configured 4 0.991" in summary and "Without suspected leaks" not in summary
     assert "Remove cancel_fee; add usage_change and annual_bill." in summary
 
 
 def test_tables_show_disagreement_and_advice():
     shown = page(samples.review())
-    assert "usage_change cut r misses it 0.01" in shown["methods"]
+    assert "usage_change not in use r misses it 0.01" in shown["methods"]
     assert "cancel_fee suspected leak" in shown["methods"]
-    assert "cancel_fee In use Remove suspected leak" in shown["ledger"]
-    assert "usage_change Cut Add cut by correlation 0.030 0.025 to 0.035" in shown["ledger"]
+    for row in (
+        "tenure Months since sign-up 25% 0.40 0.200 ± 0.004 Confirmed by billing team Question",
+        "cancel_fee 0% 0.20 – Suspected leak Remove finding 1",
+        "usage_change not in use 0% 0.13 0.038 ± 0.004 Not confirmed Add finding 2",
+    ):
+        assert row in shown["features"]
+
+
+def test_questions_stand_apart_from_defects():
+    shown = page(samples.review())
+    assert "carries 71%" not in shown["findings"]
+    assert "Is it known at prediction time?" in shown["questions"]
 
 
 def test_statements_stand_apart_from_measurements():
@@ -145,7 +171,7 @@ def test_the_page_is_self_contained_and_names_stay_text(result):
 def test_every_candidate_of_a_wide_table_is_listed():
     result = samples.wide(2000)
     shown = page(result)
-    for section in ("methods", "ledger"):
+    for section in ("methods", "features"):
         assert {row.name for row in result.features} <= set(re.findall(r"\w+", shown[section]))
 
 
@@ -255,6 +281,18 @@ def test_overrides_stay_in_their_sandbox(tmp_path, source, cause):
         report.html(samples.static(), folder)
 
 
+def test_the_templates_that_0_1_documented_can_still_be_overridden(tmp_path):
+    old = "summary findings change overview methods ledger workflow rules statements data signature"
+    (tmp_path / "report.html").write_text(
+        '{% extends "featlint/report.html" %}{% block sections %}'
+        + "".join(f'{{% include "sections/{name}.html" %}}' for name in old.split())
+        + '{{ result.findings | length | counted("finding") | prose }}, {{ paper }}{% endblock %}'
+    )
+    shown = page(samples.review(), tmp_path)
+    assert shown["features"] == page(samples.review())["features"]
+    assert "5 findings, False" in shown[None]
+
+
 def test_a_missing_folder_of_overrides_is_refused(tmp_path):
     with pytest.raises(InputError, match="must name a folder"):
         report.html(samples.static(), tmp_path / "absent")
@@ -306,6 +344,8 @@ def test_figures_that_include_a_leak_are_marked():
 
 def test_a_capped_table_shows_the_features_in_use_before_the_cut_ones():
     result = replace(samples.wide(60), findings=[])
-    weakest = [row.feature.name for row in tables.methods(result, 60).rows[-5:]]
-    result.features = [replace(row, used=row.name in weakest) for row in result.features]
-    assert [row.feature.name for row in tables.methods(result, 8).rows[-5:]] == weakest
+    weakest = [row.feature.name for row in methods.methods(result, 60).rows[-5:]]
+    result.features = [
+        replace(row, used=row.name in weakest, pearson=None) for row in result.features
+    ]
+    assert [row.feature.name for row in methods.methods(result, 8).rows[-5:]] == weakest

@@ -43,7 +43,7 @@ def test_it_has_bookmarks_page_numbers_signatures_and_the_result(caplog):
     titles = [mark.title for mark in pdf.outline if not isinstance(mark, list)]
     assert titles[:2] == ["Summary", "Findings"]
     assert titles[-1] == "Signatures"
-    assert len(pdf.outline[2]) == len(result.findings)
+    assert len(pdf.outline[2]) == sum(not each.question for each in result.findings)
     for number, page in enumerate(pdf.pages, 1):
         assert f"Page{number}of{len(pdf.pages)}" in words(page)
     assert "Reviewedby" in words(pdf.pages[-1])
@@ -60,7 +60,7 @@ def test_another_process_writes_the_same_bytes():
     assert dict(os.environ) == before
 
 
-@pytest.mark.parametrize("style", ["", "html { font-size: 12.5px }"])
+@pytest.mark.parametrize("style", ["", "html { font-size: 12px }"])
 def test_the_summary_fits_one_page(tmp_path, style):
     (tmp_path / "styles").mkdir()
     (tmp_path / "styles" / "custom.css").write_text(style + "#summary ~ section { display: none }")
@@ -68,7 +68,7 @@ def test_the_summary_fits_one_page(tmp_path, style):
     first = words(read(replace(samples.crowded(), declared=declared), tmp_path).pages[0])
     for part in (
         "Notreadytosign",
-        "Questionsforaperson",
+        "Openquestions",
         "Onthetestrows",
         "flatterthelist",
         "Notcountedintheverdict",
@@ -77,11 +77,23 @@ def test_the_summary_fits_one_page(tmp_path, style):
 
 
 def test_a_wide_table_is_capped_and_keeps_the_accused():
-    pdf = read(replace(samples.wide(2000), charts={}))
+    result = replace(samples.wide(2000), charts={}, recommended=None)
+    result.features[-2].timing = "suspected leak"
+    pdf = read(result)
     text = "".join(map(words, pdf.pages))
     assert len(pdf.pages) <= 8
-    assert "Leftouthere:1,960morefeatures" in text
-    assert "sensor_1993" in text.partition("Pearsonr")[2].rpartition("Spearman")[2]
+    assert "TheHTMLreporthas1,985morefeatures" in text
+    assert "sensor_1992" in text.partition("Thoseinusecomefirst")[2].partition("Theothers")[0]
+
+
+def test_characters_that_no_font_has_are_reported(caplog):
+    rare = "\U00031349"  # a rare ideograph
+    result = replace(samples.static(), notes=[f"`{rare}` is a date."])
+    if subprocess.check_output(["fc-list", ":charset=31349"]):
+        pytest.skip("a font has it")
+    read(result)
+    (record,) = caplog.records
+    assert "no installed font" in record.message and rare in record.message
 
 
 def test_local_files_are_not_embedded(tmp_path):

@@ -71,7 +71,7 @@ class Dots(Struct):
 
     label: str
     values: list[float]
-    shades: list[int]  # the feature's own quintile, 0 to 4; -1 for a gap or a category
+    shades: list[int]  # the feature's own quintile, 0 to 4; -1 for a missing value or a category
 
 
 class Swarm(Figure):

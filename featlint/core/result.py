@@ -14,6 +14,17 @@ Kind = Literal["number", "date", "category"]
 # not-applicable: nothing to judge. not-run: switched off, or this run lacks the evidence.
 # not-assessed (too little data) and crashed make the verdict `incomplete`.
 SkipStatus = Literal["not-applicable", "not-run", "not-assessed", "crashed"]
+Timing = Literal[
+    "confirmed",
+    "not confirmed",
+    "in question",
+    "differs in serving",
+    "suspected leak",
+    "declared late",
+    "proven leak",
+]
+StepStatus = Literal["ok", "partial", "unchecked", "waived", "question", "problem"]
+STAND_IN = "reference model"  # featlint's own, which is scored where the user's cannot be
 
 
 class Skipped(Struct):
@@ -48,15 +59,29 @@ class FeatureRow(Struct, kw_only=True):
     used: bool
     kind: Kind
     status: str = ""  # why it is kept, cut or set aside
+    description: str = ""
+    timing: Timing | None = None
     confirmed_by: str | None = None  # who or what says that it is known in time
+    confirmed_how: str = ""  # the reason that they gave
     missing: float = 0.0
+    psi: float | None = None  # the population stability index, from training to test rows
+    drifted: bool = False  # that is large, and beyond chance
     pearson: float | None = None
     spearman: float | None = None
+    pearson_class: str | None = None  # of many classes, the one that the correlation is with
+    spearman_class: str | None = None
     mutual_information: float | None = None
     permutation: Estimate | None = None
     shap: float | None = None
     selection_frequency: float | None = None
     if_added: Estimate | None = None  # for a cut column: its worth in a model of all candidates
+
+
+class Carrier(Struct):
+    """A feature that the score rests on, or twins that were shuffled together."""
+
+    features: list[str]
+    importance: Estimate
 
 
 class Score(Struct):
@@ -95,6 +120,17 @@ class DataSummary(Struct, kw_only=True):
     guesses: list[str] = []  # sentences: what was inferred, and the key that overrides it
     unusable: dict[str, str] = {}  # column: why
     sha256: str = ""
+    # The target in the training rows, estimated if they were sampled: rows by class, or its spread.
+    classes: dict[str, int] = {}
+    mean: float | None = None
+    deviation: float | None = None
+
+
+class ServingSummary(Struct):
+    source: str
+    rows: int
+    matched: int  # compared with the row of the same key
+    agree: list[str]  # the features that this confirms
 
 
 class Provenance(Struct, kw_only=True):
@@ -122,8 +158,10 @@ class Step(Struct):
     """One of the eight steps of the sound workflow."""
 
     title: str
-    status: Literal["ok", "problem", "unchecked"]
+    status: StepStatus
     rules: list[str]  # the rules that judge it
+    checked: list[str] = []  # what was shown to hold, a clause each
+    unchecked: list[str] = []  # what nothing could show
 
 
 class Change(Struct, kw_only=True):
@@ -169,12 +207,14 @@ class Result(Struct, kw_only=True):
     skipped: list[Skipped] = []
     rules: list[RuleOutcome] = []
     features: list[FeatureRow] = []
+    carriers: list[Carrier] = []  # those that matter beyond doubt, the most important first
     recommended: list[str] | None = None  # the feature list after all of the advice
     twin_cuts: list[TwinCut] = []
     scores: Scores | None = None
     data: DataSummary | None = None
     declared: Declared | None = None
     replay: Replay | None = None  # what was probed, and what could not be judged
+    serving: ServingSummary | None = None
     notes: list[str] = []  # how the model was prepared, what was withheld, where answers came from
     workflow: list[Step] = []
     # Keys: permutation, shap, association, dependence, interactions. Only made for reports.

@@ -3,6 +3,7 @@
 import numpy as np
 
 from featlint.core.charts import Bar, Bars, Chart, Dots, Grid, Swarm
+from featlint.core.result import STAND_IN
 from featlint.engine.overview import Overview
 from featlint.measurements import association
 from featlint.measurements.bins import binned
@@ -20,7 +21,8 @@ class Charts:
         self.shap, self.twin_cuts = overview.shap, overview.twin_cuts
 
     def all(self) -> dict[str, list[Chart]]:
-        seen = sorted(self.evidence.importance.values(), key=lambda each: -each.score.mean)
+        features = {each.columns: each for each in self.evidence.importance.values()}
+        seen = sorted(features.values(), key=lambda each: -each.score.mean)
         if not seen:
             return {}
         return {
@@ -34,21 +36,31 @@ class Charts:
             ],
         }
 
-    def _source(self, model: str, shown: int) -> str:
-        part = f"The top {shown} of {len(self.clean):,} features. " * (shown < len(self.clean))
-        aside = "; suspected leaks set aside" * (self.evidence.facts.clean != self.evidence.used)
-        return f"{part}From the {model}{aside}."
+    def _source(self, model: str, shown: int, total: int) -> str:
+        part = f"The top {shown} of {total:,} features. " * (shown < total)
+        whole = len(self.evidence.ranked if model != STAND_IN else self.evidence.facts.clean)
+        without = ", without the features that leak or are in question"
+        return f"{part}From the {model}{without * (whole < len(self.evidence.used))}."
 
     def _permutation(self, seen: list[Importance]) -> Bars:
-        bars = [
-            Bar(self.study.names[e.columns[0]], e.score.mean, e.score.low, e.score.high)
-            for e in seen[:BARS]
-        ]
-        axis, note = (
-            f"Fall in {self.evidence.label} when shuffled",
-            self._source(self.evidence.fits().name, BARS),
-        )
+        bars = [Bar(self._label(e), e.score.mean, e.score.low, e.score.high) for e in seen[:BARS]]
+        axis = f"Fall in {self.evidence.label} when shuffled"
+        note = self._source(self.evidence.fits().name, BARS, len(seen))
         return Bars(axis, bars, title="Permutation importance on held-out rows", note=note)
+
+    def _label(self, feature: Importance) -> str:
+        """The one-hot columns of a category are one feature."""
+        first, *others = self.study.named(feature.columns)
+        return f"{first} and {len(others):,} more" if others else first
+
+    def _class(self, j: int) -> str:
+        """The class whose prediction a column's SHAP values move; none for a number."""
+        classes = self.study.task.classes
+        assert self.shap
+        return classes[self.shap.classes[j] if len(classes) > 2 else 1] if classes else ""
+
+    def _axis(self, what: str, j: int) -> str:
+        return f"{what} for {self.study.task.target} = {self._class(j)}" if self._class(j) else what
 
     def _by_shap(self, count: int) -> list[int]:
         size = self.shap.size if self.shap else np.zeros(len(self.study.columns))
@@ -58,6 +70,7 @@ class Charts:
         if not self.shap or not self._by_shap(1):
             return []
         rows, step = [], -(-len(self.shap.x) // DOTS)
+        many = self.study.task.kind == "multiclass"
         for j in self._by_shap(SWARMS):
             column, order = self.study.columns[j], np.argsort(self.shap.values[:, j])[::step]
             rank = column.positions[column.scale.codes(self.shap.x[order, j])]
@@ -65,9 +78,15 @@ class Charts:
                 np.nan_to_num(rank * 4.999, nan=-1) if column.ordered else np.full(len(order), -1)
             )
             values = [float(f"{value:.3g}") for value in self.shap.values[order, j]]
-            rows.append(Dots(column.name, values, shades.astype(int).tolist()))
-        note = self._source(self.shap.model, SWARMS)
-        return [Swarm("SHAP value", rows, title="How each feature moves predictions", note=note)]
+            label = f"{column.name} → {self._class(j)}" if many else column.name
+            rows.append(Dots(label, values, shades.astype(int).tolist()))
+        axis = "SHAP value for the class named" if many else self._axis("SHAP value", 0)
+        note = (
+            "Each feature is drawn for the class that it moves most. " * many
+            + self._source(self.shap.model, SWARMS, len(self.clean))
+            + f" Method: {self.shap.method}."
+        )
+        return [Swarm(axis, rows, title="How each feature moves predictions", note=note)]
 
     def _dependence(self) -> list[Chart]:
         if not self.shap or len(self.shap.x) < 4 * FEW:
@@ -77,7 +96,7 @@ class Charts:
             charts.response(
                 binned(columns[j], self.shap.x[:, j]),
                 self.shap.values[:, j],
-                "Mean SHAP value",
+                self._axis("Mean SHAP value", j),
                 columns[j].name,
             )
             for j in self._by_shap(DEPENDENCES)
@@ -129,7 +148,7 @@ class Charts:
             for c in self.twin_cuts
         ]
         title = "What a cut on twins would cost"
-        source = self._source(self.evidence.fits().name, len(self.clean))
+        source = self._source(STAND_IN, 0, 0)
         note = f"Each cut keeps the twin that predicts best alone. {source}"
         return (
             [Bars(f"Change in {self.evidence.label}", bars, title=title, note=note)] if bars else []

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
-from featlint.core.findings import Finding
+from featlint.core.findings import Finding, Location
 from featlint.core.result import Result
 from featlint.output.formats import wording
+from featlint.output.formats.groups import Group, grouped
+from featlint.output.formats.table import tabulated
 from featlint.output.safe import visible
 
 LIMIT = 60_000  # bytes; GitHub takes 65,536 characters, and a workflow may add a few lines
-LONGEST_TEXT = 1500
+LONGEST_TEXT = 8000  # characters; a list of several hundred columns fits
 CUT_SHORT = "\n\n**Cut short to fit in a comment.** The text and JSON formats hold everything."
 # Hosts turn these into mentions, references, links, emoji and formulas even after a backslash.
 # Only a code span stops them.
@@ -43,11 +46,12 @@ def _pieces(result: Result) -> Iterator[str]:
     for section in sections:
         if section.urgent:
             yield from _section(section)
-    if result.findings:
-        yield "\n\n**Findings**\n"
-        yield from map(_finding, result.findings)
+    for asks, groups in groupby(grouped(result), lambda group: bool(group.first.question)):
+        yield f"\n\n**{wording.QUESTIONS if asks else 'Findings'}**\n"
+        for group in groups:
+            yield from _table(group) if group.is_table else map(_finding, group.rows[0].findings)
     if rest := [section for section in sections if not section.urgent]:
-        yield "\n\n<details><summary>Scores, waivers, notes and what did not run</summary>"
+        yield "\n\n<details><summary>Waivers, notes and what did not run</summary>"
         for section in rest:
             yield from _section(section)
         yield "\n\n</details>"
@@ -61,11 +65,30 @@ def _section(section: wording.Section) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    place = f" at {_code(_line(str(finding.location)))}" if finding.location else ""
     texts = [
         _prose(text, finding.features) for text in (finding.message, *wording.details(finding))
     ]
-    return "<br>".join([f"\n- **{finding.severity}** {_code(finding.rule)}{place}", *texts])
+    return "<br>".join([_bullet(finding, finding.location), *texts])
+
+
+def _bullet(finding: Finding, location: Location | None) -> str:
+    place = f" at {_code(_line(str(location)))}" if location else ""
+    return f"\n- **{finding.severity}** {_code(finding.rule)}{place}"
+
+
+def _table(group: Group) -> Iterator[str]:
+    table = tabulated(group)
+    texts = map(_prose, (table.title, *table.footnotes))
+    yield "<br>".join([_bullet(group.first, group.location), *texts])
+    noted = any(line.notes for line in table.lines)
+    headings = [*table.headings, *["Cost and action"] * noted]
+    yield f"\n\n  | | {' | '.join(headings)} |\n  |--:{'|---' * len(headings)}|"
+    for row, line in zip(group.rows, table.lines, strict=True):
+        prose = partial(_prose, names=row.finding.features)
+        cells = [*map(prose, line.cells), *["<br>".join(map(prose, line.notes))] * noted]
+        # A table is split at its bars before anything else is read, even inside a code span.
+        yield f"\n  | {line.number} | " + " | ".join(c.replace("|", r"\|") for c in cells) + " |"
+    yield "\n"
 
 
 def _prose(text: str, names: Sequence[str] = ()) -> str:

@@ -1,15 +1,19 @@
 """For a terminal or a commit hook. Lines are not wrapped, so that they can be searched."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from featlint.core.findings import Finding
+from featlint.core.findings import Finding, Location
 from featlint.core.result import Result
 from featlint.output.formats import wording
+from featlint.output.formats.groups import Group, grouped
+from featlint.output.formats.table import Table, tabulated
 from featlint.output.safe import visible
 
 INDENT = "    "
+WIDEST = 32  # characters of a cell that still sets the width of its column
 COLORS = {
     "error": "red",
     "warning": "yellow",
@@ -23,7 +27,10 @@ COLORS = {
 def render(results: list[Result], color: bool = False) -> str:
     blocks = []
     for result in results:
-        blocks += [_finding(finding, color) for finding in result.findings]
+        groups = grouped(result)
+        blocks += [_group(group, color) for group in groups if not group.first.question]
+        if questions := [_group(group, color) for group in groups if group.first.question]:
+            blocks += [_paint(f"{wording.QUESTIONS}:", color, bold=True), *questions]
         blocks.append(context(result, color))
         blocks.append(verdict(result, color, named=len(results) > 1))
     if len(results) > 1:
@@ -48,11 +55,39 @@ def verdict(result: Result, color: bool = False, *, named: bool = False) -> str:
     return f"{name}{_level(result.verdict, color)}: {wording.tally(result)}"
 
 
-def _finding(finding: Finding, color: bool) -> str:
-    place = _paint(f"{finding.location}: ", color, bold=True) if finding.location else ""
+def _group(group: Group, color: bool) -> str:
+    if not group.is_table:
+        first, *companions = group.rows[0].findings
+        lines = [_headline(first, first.location, first.message, color), *_details(first)]
+        for each in companions:
+            lines += [INDENT + _headline(each, None, each.message, color), *_details(each, 2)]
+        return "\n".join(lines)
+    table = tabulated(group)
+    lines = [INDENT + line for line in (*_table(table), *map(visible, table.footnotes))]
+    return "\n".join([_headline(group.first, group.location, table.title, color), *lines])
+
+
+def _table(table: Table) -> Iterator[str]:
+    """A numbered line a finding, with its notes below it. A long cell pushes the rest along."""
+    rows = [(str(n), list(map(visible, cells)), notes) for n, cells, notes in table.lines]
+    if table.headings[1:]:
+        rows.insert(0, ("", table.headings, []))
+    columns = zip(*(cells for _, cells, _ in rows), strict=True)
+    widths = [max((len(c) for c in column if len(c) <= WIDEST), default=0) for column in columns]
+    digits = len(rows[-1][0])
+    for number, cells, notes in rows:
+        yield "  ".join([number.rjust(digits), *map(str.ljust, cells, widths)]).rstrip()
+        yield from (f"{'':{digits}}    {visible(note)}" for note in notes)
+
+
+def _headline(finding: Finding, location: Location | None, text: str, color: bool) -> str:
+    place = _paint(f"{location}: ", color, bold=True) if location else ""
     rule = _paint(f"{finding.rule}:", color, bold=True)
-    first = f"{place}{_level(finding.severity or 'info', color)} {rule} {visible(finding.message)}"
-    return "\n".join([first, *(INDENT + visible(line) for line in wording.details(finding))])
+    return f"{place}{_level(finding.severity or 'info', color)} {rule} {visible(text)}"
+
+
+def _details(finding: Finding, depth: int = 1) -> list[str]:
+    return [INDENT * depth + visible(line) for line in wording.details(finding)]
 
 
 def _level(word: str, color: bool) -> str:

@@ -4,10 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from featlint.core.findings import SEVERITIES, Estimate, Finding
-from featlint.core.result import Change, Result, Score, Scores, Skipped, Waived
+from featlint.core.result import STAND_IN, Change, Declared, Result, Score, Scores, Skipped, Waived
 from featlint.core.text import counted, listed, number
 
 BASELINE = "It is in the baseline, so it does not count."
+QUESTIONS = "Open questions, which only a person can answer"
 SKIPS = {
     "crashed": "Crashed",
     "not-assessed": "Could not assess",
@@ -28,7 +29,7 @@ MOST_NAMES = 12
 class Section(NamedTuple):
     title: str
     lines: list[str]
-    urgent: bool = False  # it explains the verdict, so it must not be folded away
+    urgent: bool = False  # it bears on the verdict, so it must not be folded away
 
 
 def subject(result: Result) -> str:
@@ -42,7 +43,26 @@ def headline(finding: Finding) -> str:
 
 
 def details(finding: Finding) -> list[str]:
-    return [line for line in (finding.cost, finding.advice) if line]
+    """The cost and the action, and then in full each list that their words cut short."""
+    lists = [f"{label}: {listed(names, len(names))}." for label, names in unnamed(finding)]
+    return [line for line in (finding.cost, action(finding), *lists) if line]
+
+
+def action(finding: Finding) -> str:
+    """The advice, after the question if it does not ask that itself."""
+    asked = finding.question in finding.advice or finding.question in finding.message
+    return finding.advice if asked else f"{finding.question} {finding.advice}"
+
+
+def unnamed(finding: Finding) -> list[tuple[str, list[str]]]:
+    """The lists of columns that the finding's words do not give whole, each with a label."""
+    said, found = f"{finding.message} {finding.advice}", []
+    lists = {"Remove": finding.remove, "Add": finding.restore, "Columns": finding.features}
+    for label, names in lists.items():
+        if any(f"`{name}`" not in said and f'"{name}"' not in said for name in names):
+            found.append((label, names))
+            said += listed(names, len(names))
+    return found
 
 
 def waiver(waived: Waived) -> str:
@@ -77,6 +97,8 @@ def tally(result: Result) -> str:
     if result.blockers:
         counts.append(counted(len(result.blockers), "blocker"))
     parts = [", ".join(counts)]
+    if questions := sum(bool(finding.question) for finding in result.findings):
+        parts.append(f"{counted(questions, 'question')} open")
     if passed := sum(outcome.status == "passed" for outcome in result.rules):
         parts.append(f"{counted(passed, 'rule')} passed")
     idle = sum(skip.status == "not-applicable" for skip in result.skipped)
@@ -95,11 +117,43 @@ def leaking(scores: Scores) -> set[str]:
     return {key for key in SCORES if key == "test" or getattr(scores, key) == whole}
 
 
+def distinct(scores: Scores) -> dict[str, Score]:
+    """The scores by their keys, less any that repeats an earlier one or is of no features."""
+    found: dict[str, Score] = {}
+    for key in SCORES:
+        score = getattr(scores, key)
+        new = score and score.features and score not in found.values()
+        if new or (score and key in ("configured", "test")):
+            found[key] = score
+    return found
+
+
+def stand_in(result: Result) -> bool:
+    """Whether the folds were scored with featlint's model, and not with the user's."""
+    score = result.scores and result.scores.configured
+    return bool(score and score.model == STAND_IN)
+
+
+def unexamined(result: Result) -> list[tuple[str, str]]:
+    """What a run on data could not look at, each with the key that it lacked."""
+    if not result.data:
+        return []
+    declared = result.declared or Declared()
+    lacks = {
+        ("the real model", "model"): stand_in(result) and not declared.model,
+        ("feature code", "build"): not declared.build,
+        ("training code", "code"): not declared.code,
+        ("serving rows", "serving"): not declared.serving,
+    }
+    return [subject for subject, lacking in lacks.items() if lacking]
+
+
 def sections(result: Result) -> list[Section]:
     """All that follows the open findings, in order, without the empty parts."""
     data = result.data
     sampling = [data.sampling] if data and data.sampling else []
     unusable = _grouped([(why, name) for name, why in data.unusable.items()] if data else [])
+    unseen = ", ".join(f"{what} (no `{key}`)" for what, key in unexamined(result))
     found = [
         Section("Waived", [f"{_brief(w.finding)} {waiver(w)}" for w in result.waived]),
         Section("In the baseline", [_brief(finding) for finding in result.known]),
@@ -107,6 +161,7 @@ def sections(result: Result) -> list[Section]:
         Section("Notes", list(dict.fromkeys([*sampling, *result.notes]))),
         Section("Unusable columns", [f"{listed(n, MOST_NAMES)}: {why}" for why, n in unusable]),
         *_skips(result.skipped),
+        Section("Not examined", [unseen] if unseen else []),
         *([_scores(result.scores)] if result.scores else []),
         *([_change(result.change, result.scores)] if result.change else []),
         Section("Blocks sign-off", result.blockers or [], urgent=True),
@@ -156,18 +211,18 @@ def _figure(value: float) -> str:
 def _scores(scores: Scores) -> Section:
     marked = leaking(scores)
     lines = [
-        f"{name}: {_interval(score)}, {counted(score.features, 'feature')}, {score.model}"
+        f"{SCORES[key]}: {_interval(score)}, {counted(score.features, 'feature')}, {score.model}"
         + "; includes a suspected leak" * (key in marked)
-        for key, name in SCORES.items()
-        if (score := getattr(scores, key)) and (key != "without_leaks" or marked)
+        for key, score in distinct(scores).items()
     ]
-    return Section(f"{scores.label} on {scores.folds}, with 95% intervals", lines)
+    label = scores.label[:1].upper() + scores.label[1:] if " " in scores.label else scores.label
+    return Section(f"{label} on {scores.folds}, with 95% intervals", lines, urgent=True)
 
 
 def _change(change: Change, scores: Scores | None) -> Section:
     lines = [
-        *([f"added: {listed(change.added, MOST_NAMES)}"] if change.added else []),
-        *([f"removed: {listed(change.removed, MOST_NAMES)}"] if change.removed else []),
+        *([f"added: {listed(change.added, len(change.added))}"] if change.added else []),
+        *([f"removed: {listed(change.removed, len(change.removed))}"] if change.removed else []),
         *(f"new: {finding.rule}: {finding.message}" for finding in change.new),
         *(f"resolved: {finding.rule}: {finding.message}" for finding in change.resolved),
     ] or ["The features and the findings are the same."]

@@ -5,23 +5,31 @@ from pathlib import Path
 from msgspec import Struct
 
 from featlint.core import VERSION
-from featlint.core.result import Result
-from featlint.output.report import environment, layout, summary, tables
-from featlint.output.report.findings import numbered
+from featlint.core.result import STAND_IN, Result
+from featlint.output.report import basis, environment, features, layout, methods, summary
+from featlint.output.report.findings import shown
 
 
 class Medium(Struct, frozen=True, kw_only=True):
     name: str
-    summary_lines: int  # for the lists on page one
-    rows: int  # of a table of features
+    summary_lines: int  # that page one has for its lists and tables
+    rows: int  # of the feature table, and of a table of findings
+    compared: int  # rows of the side-by-side table
     names: int  # in one list of columns
-    findings: int  # shown in full; the rest get their claim only
     pictures: int  # charts of one finding
+    folded: int  # further charts of a table of findings, which a click opens
+    trial: bool = False  # the summary alone, to see whether it fits its page
 
 
-SCREEN = Medium(name="screen", summary_lines=40, rows=2500, names=2500, findings=200, pictures=24)
-NOTEBOOK = Medium(name="notebook", summary_lines=25, rows=200, names=100, findings=40, pictures=6)
-PAPER = Medium(name="paper", summary_lines=20, rows=40, names=40, findings=40, pictures=6)
+SCREEN = Medium(
+    name="screen", summary_lines=60, rows=2500, compared=2500, names=2500, pictures=24, folded=60
+)
+NOTEBOOK = Medium(
+    name="notebook", summary_lines=45, rows=200, compared=200, names=100, pictures=6, folded=12
+)
+PAPER = Medium(
+    name="paper", summary_lines=39, rows=50, compared=15, names=200, pictures=6, folded=0
+)
 
 
 def render(
@@ -31,7 +39,7 @@ def render(
     template: str = "report.html",
     **more: str,
 ) -> str:
-    findings = numbered(result, medium.pictures)
+    findings = shown(result, medium.pictures)
     context = {
         "result": result,
         "medium": medium,
@@ -39,8 +47,10 @@ def render(
         "version": VERSION,
         "findings": findings,
         "summary": summary.summarise(result, findings, medium.summary_lines),
-        "methods": tables.methods(result, medium.rows),
-        "ledger": tables.ledger(result, medium.rows),
+        "methods": methods.methods(result, medium.compared),
+        "features": features.table(result, findings, medium.rows),
+        "tones": basis.TONES,
+        "stand_in": STAND_IN,
         "overview": layout.overview(result.charts),
     }
     return environment.render(template, context | more, overrides)

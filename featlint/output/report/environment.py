@@ -13,11 +13,13 @@ import featlint.templates
 from featlint.core import text
 from featlint.core.errors import InputError
 from featlint.core.findings import Location
+from featlint.output.formats import wording
 from featlint.output.report import layout, phrases
 
 PACKAGED = Path(featlint.templates.__file__).parent
 SUFFIXES = {".html", ".css", ".js", ".svg"}
 FILTERS: dict[str, Callable[..., Any]] = {
+    "action": wording.action,
     "arranged": layout.arranged,
     "clipped": phrases.clipped,
     "counted": text.counted,
@@ -27,6 +29,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "prose": phrases.prose,
     "sentence": phrases.sentence,
     "short": phrases.short,
+    "unnamed": wording.unnamed,
 }
 
 

@@ -3,13 +3,14 @@
 import math
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from featlint.core.text import listed
 from featlint.output.report.phrases import clipped, width
 
 LINE = 54  # ems of text on one line of a list
 MOST = 20  # items of one list
-YIELDS = (1, 2, 2, 100)  # how readily each list gives up a line: blocks, questions, skipped, others
+YIELDS = (1, 2, 2, 4)  # how readily each list gives up a line: blocks, questions, skipped, others
 
 
 class Item(Struct):
@@ -17,18 +18,20 @@ class Item(Struct):
     label: str
     tone: str
     number: int | None = None  # of the finding
+    link: str = ""  # to it, in words
     detail: str = ""  # shown if there is room
     names: list[str] = []  # what stands for it if it is left off the page
+    count: int = 1  # of the findings that it stands for
 
     @property
     def lines(self) -> float:
         """With its link, and the gap below it."""
-        text, detail = width(self.text) + 6, width(self.detail)
+        text, detail = width(self.text + self.link), width(self.detail)
         return math.ceil(text / LINE) + math.ceil(detail / LINE) + 0.25
 
     def cut(self, lines: int, *, detail: bool) -> "Item":
         texts = [clipped(text, LINE * lines - 10) for text in (self.text, self.detail * detail)]
-        return Item(texts[0], self.label, self.tone, self.number, texts[1], self.names)
+        return replace(self, text=texts[0], detail=texts[1])
 
 
 class Listing(Struct):
@@ -37,7 +40,7 @@ class Listing(Struct):
 
     @property
     def lines(self) -> float:
-        return sum(item.lines for item in self.items) + bool(self.rest or not self.items)
+        return sum(item.lines for item in self.items) + bool(self.rest)
 
     @property
     def about(self) -> str:
@@ -49,7 +52,7 @@ class Listing(Struct):
 
 def fitted(lists: list[list[Item]], lines: int) -> list[Listing]:
     """Whole messages if they fit, else shorter ones, else fewer."""
-    for most, detail in ((6, True), (4, False), (3, False)):
+    for most, detail in ((6, True), (4, False), (3, False), (2, False)):
         listings = [
             Listing([item.cut(most, detail=detail) for item in items[:MOST]], items[MOST:])
             for items in lists

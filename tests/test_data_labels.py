@@ -70,6 +70,26 @@ def test_a_test_file_with_other_classes_is_refused():
     assert "`y` is `safe`" in guessed(with_test_file(test, task="multiclass"))
 
 
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [
+        ("amount", lambda cells: cells.astype(str).str.replace(".", ",")),
+        ("amount", lambda cells: cells.astype(str) + " kg"),
+        ("joined", lambda cells: (cells - pd.Timestamp("1899-12-30")).dt.days),
+    ],
+)
+def test_a_test_file_does_not_turn_numbers_or_dates_into_categories(name, spell):
+    test = TABLE[80:].assign(**{name: spell(TABLE[name][80:])})
+    with pytest.raises(InputError, match=f"numbers or dates in `{name}`, and `test.csv` writes"):
+        with_test_file(test)
+    assert len(with_test_file(test, categorical=[name]).test) == len(test)
+
+
+def test_a_test_file_with_no_rows_is_refused():
+    with pytest.raises(InputError, match=r"`test\.csv` has a header but no rows"):
+        with_test_file(TABLE[:0])
+
+
 @pytest.mark.parametrize("text", [True, False])
 def test_infinity_is_disclosed(text):
     table = TABLE.assign(amount=TABLE["amount"].mask(TABLE.index == 70, -np.inf))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -16,12 +16,12 @@ from featlint.data import matrix, sample, split
 from featlint.data.dataset import Dataset, Rows
 from featlint.data.guesses import Guesses
 from featlint.data.header import other_columns, read_header, usable_columns
+from featlint.data.mismatches import check_test_types, count_unseen_labels
 from featlint.data.others import Untyped
 from featlint.data.outline import outline, role_cells
 from featlint.data.scan import Scanned, scan
 from featlint.data.stored import as_stored, with_numbers
 from featlint.data.target import with_labels
-from featlint.data.unseen import count_unseen_labels
 from featlint.data.values.decide import Decider
 from featlint.sources import Source
 from featlint.sources.table import respelt
@@ -44,9 +44,15 @@ def load(
     names, unusable = usable_columns(tables, header, config)
 
     found = scan(tables, names, settings, runner)
-    data_rows = sum(map(sum, found.sizes[: sum(len(table.parts) for table in data)]))
-    if not data_rows:
+    sizes = list(chain(*found.sizes))
+    edge = sum(map(len, found.sizes[: sum(len(table.parts) for table in data)]))
+    if not (data_rows := sum(sizes[:edge])):
         raise InputError(f"`{data[0].shown}` has a header but no rows.", config.where("data"))
+    if held_out:
+        if not sum(sizes[edge:]):
+            message = f"`{held_out[0].shown}` has a header but no rows."
+            raise InputError(message, config.where("split", "test"))
+        check_test_types(found.by_batch[:edge], found.by_batch[edge:], config)
     guesses.say(*(sentence for table in tables for sentence in table.sentences()))
     decider = Decider(found.surveys, config, data[0].separator, guesses)
     cells = role_cells(found.roles, decider, data[0].pandas is not None, data_rows)
@@ -68,7 +74,7 @@ def load(
     every.sampled[positions] = every.sampled[unlabelled] = True
     is_sample = [len(drawn.rows) for drawn in samples] != totals
 
-    edges = pairwise(accumulate((size for part in found.sizes for size in part), initial=0))
+    edges = pairwise(accumulate(sizes, initial=0))
     outlines = [[every[slice(*next(edges))] for _ in part] for part in found.sizes]
     parts = list(zip((part for table in tables for part in table.parts), outlines, strict=True))
     scanned = Scanned(parts, {name: decider.coder(name) for name in names})

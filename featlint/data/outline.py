@@ -15,10 +15,10 @@ from featlint.core.text import counted
 from featlint.data import split
 from featlint.data.dataset import Rows
 from featlint.data.guesses import Guesses
+from featlint.data.mismatches import check_test_classes
 from featlint.data.split import DROPPED, TEST, TRAIN, Cells
 from featlint.data.target import code_classes, infer_task
 from featlint.data.task import Regression, Task
-from featlint.data.unseen import check_test_classes
 from featlint.data.values.arrays import from_texts
 from featlint.data.values.cells import Coder, joined, storage
 from featlint.data.values.decide import Decider

@@ -27,6 +27,7 @@ MOST_BATCHES_AT_ONCE = 4  # bounds memory on a machine with many cores
 @dataclass(frozen=True)
 class Scan:
     surveys: dict[str, Survey]
+    by_batch: list[dict[str, Survey]]  # of the columns that had to be read
     roles: dict[str, list[pa.Array]]  # the whole of each role column, batch by batch
     sizes: list[list[int]]  # of each batch of each part
 
@@ -58,7 +59,8 @@ def scan(tables: Sequence[Table], names: Sequence[str], settings: Settings, runn
     if batches:
         surveys |= {name: reduce(add, (found[name] for found, _ in batches)) for name in unsure}
     cells = {name: [rows[name].combine_chunks() for _, rows in batches] for name in named}
-    return Scan(surveys, cells, [[len(rows) for _, rows in part] for part in by_part])
+    sizes = [[len(rows) for _, rows in part] for part in by_part]
+    return Scan(surveys, [found for found, _ in batches], cells, sizes)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
-"""Labels that the test rows have, and the training rows lack."""
+"""Where test rows do not match the training rows: in labels, in classes, or in a column's type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from featlint.core.text import counted, listed
 from featlint.data.dataset import Column, Rows
 from featlint.data.guesses import Guesses
 from featlint.data.task import Task
+from featlint.data.values.survey import LEAST_VARIETY, Survey
 from featlint.stats import Array
 
 MOST_NAMED = 6
@@ -32,6 +35,28 @@ def count_unseen_labels(
         guesses.say(
             f"Of {counted(len(test), 'test row')}, some have labels that are not seen in the "
             f"{counted(len(train), 'training row')}: {', '.join(shown)}."
+        )
+
+
+def check_test_types(
+    train: Sequence[Mapping[str, Survey]], test: Sequence[Mapping[str, Survey]], config: Config
+) -> None:
+    """Numbers or dates must not turn into categories because a test file writes them otherwise."""
+    settings = config.settings
+    labels = {*settings.categorical, *settings.read.numbers, settings.group, settings.split.column}
+
+    def is_spoilt(name: str) -> bool:
+        ours, theirs = (reduce(add, (batch[name] for batch in side)) for side in (train, test))
+        typed = ours.fitting() and not ours.zeros and not (ours + theirs).fitting()
+        # A few numbers are codes as often as not, and the test file may add a word to them.
+        return bool(typed and (theirs.fitting() or ours.variety >= LEAST_VARIETY))
+
+    if names := [name for name in train[0] if name not in labels and is_spoilt(name)]:
+        raise InputError(
+            f"The training file has numbers or dates in {listed(names)}, and "
+            f"`{settings.split.test}` writes them in another way. Save both files with the same "
+            "decimal mark and date format. A column of labels goes under `categorical`.",
+            config.where("split", "test"),
         )
 
 

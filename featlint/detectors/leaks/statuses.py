@@ -12,10 +12,13 @@ from featlint.detectors.leaks.members import blamed
 from featlint.detectors.leaks.relatives import is_fixed_by
 from featlint.detectors.leaks.suspects import STATUSES
 from featlint.measurements.bins import Binned, binned
+from featlint.measurements.fits import Fits
 from featlint.measurements.study import Study
-from featlint.stats import Array
+from featlint.stats import Array, scores
 from featlint.stats.contingency import crosstab, goodman_kruskal_lambda
-from featlint.stats.levels import PER_TABLE
+from featlint.stats.dependence import Dependence
+from featlint.stats.inference import REUSE_IN_A_TEST, Statistic
+from featlint.stats.levels import PER_TABLE, STRICT
 
 WRONG = 0.15  # of the rows outside the commonest class
 FEWER = 2  # times as many rows must the other columns get wrong
@@ -53,9 +56,16 @@ def pure_statuses(
     for key, subject in found.items():
         own = _table(study, subject).argmax(axis=1)[subject.codes[folds.scored]] != folds.y
         wrong, others = (float(each @ folds.weight) for each in (own, theirs))
-        if others > FEWER * wrong and fits.mean_difference(theirs * 1.0 - own).p < PER_TABLE:
+        if others > FEWER * wrong and _is_positive(fits, theirs * 1.0 - own):
             proof = Status(key, subject, 1 - wrong, 1 - others)
             yield blamed(study, key, Leak(features=[], mechanism="status", proof=proof))
+
+
+def _is_positive(fits: Fits, by_row: Array) -> bool:
+    """The search counts each row. Groups or periods, which are far fewer, only confirm it."""
+    mean, rows = scores.mean(by_row, fits.folds.weight), Dependence.none(len(by_row))
+    found = Statistic.of(*mean, rows, REUSE_IN_A_TEST).p < PER_TABLE
+    return found and fits.mean_difference(by_row).p < STRICT
 
 
 def _table(study: Study, column: Binned) -> Array:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from featlint.config.declared import answered
 from featlint.config.roles import candidates, check_names, is_glob, keys, matches, roles
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
@@ -37,8 +38,10 @@ def usable_columns(
 ) -> tuple[list[str], dict[str, str]]:
     """The columns to measure, and those that cannot be, with the reason."""
     settings = config.settings
-    wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ())])
     protected = [name for name in header if matches(name, settings.protected)]
+    # A fitted model may take one that a waiver allows, and cannot be scored without it.
+    allowed = sorted(answered(settings, "unavailable-feature", protected) - {settings.target})
+    wanted = dict.fromkeys([*candidates(header, settings), *(settings.features or ()), *allowed])
     needed, unusable = dict.fromkeys([*roles(settings).values(), *protected, *wanted]), {}
     for table in tables:
         if absent := [name for name in needed if name not in table.schema]:

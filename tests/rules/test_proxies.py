@@ -75,6 +75,14 @@ def test_using_a_protected_column_is_an_error():
         result = lint((frame, keys), "unavailable-feature", RULE, **more)
         assert [(f.severity, f.remove) for f in result.findings] == [("error", ["sex"])]
         assert "protected" in result.findings[0].message
+    waiver = {
+        "rule": "unavailable-feature",
+        "reason": "law",
+        "by": "legal",
+        "expires": "2999-01-01",
+    }
+    result = lint((frame, keys), "unavailable-feature", model=model, waivers=[waiver])
+    assert (result.passed, result.scores.configured.features) == (True, 2)
 
 
 @pytest.mark.parametrize("key", ["protected", "keep", "descriptions"])

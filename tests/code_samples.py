@@ -505,4 +505,52 @@ CASES = {
         cross_val_score(model, SelectByShuffling(model).fit_transform(X, y), y)  # !early
         lasso = Lasso().fit(X, y)
         cross_val_score(model, X.loc[:, lasso.coef_ != 0], y)  # !early""",
+    "a cut that is copied by hand": """
+        strength = abs(df.corr()["price"])
+        relevant = strength[strength > 0.2]  # !filter
+        X = df[["age", "rooms"]]""",
+    "two tables in one loop, and numbered folds": """
+        other = pd.read_csv("other.csv")
+        for table in [df, other]:
+            table["age"] = table["age"].fillna(table["age"].median())  # !scaled
+        for number, (train, test) in enumerate(tqdm(KFold().split(df))):
+            model.fit(df.iloc[train][["age"]], y[train])""",
+    "a class that is used elsewhere, with settings and a dict of parts": """
+        class Settings:
+            LEFT_OUT = ["id"]
+        class Job:
+            def load(self):
+                self.parts = {}
+                self.parts["train"] = df.drop(columns=Settings.LEFT_OUT), y
+            def train(self):
+                model.fit(*self.parts["train"])  # !target""",
+    "a table that is built unless it is cached": f"""
+        if cached:
+            df = pd.read_parquet("cache")
+        else:
+            df["next"] = df.visits.shift(-1)  # !ahead
+        if quick:
+            df = df.sample(100)
+        {REST}""",
+    "early stopping on a pool": f"""
+        from catboost import Pool
+        {SPLIT}
+        trees, held = CatBoostRegressor(), Pool(X_test, y_test)
+        trees.fit(Pool(X_train, y_train), eval_set=held)  # !tuned
+        r2_score(y_test, trees.predict(held))""",
+    "polars": """
+        import polars as pl
+        df = pl.read_parquet("days").with_columns(
+            pl.col("price").shift(1).rolling_mean(7).over("shop").alias("before"),
+            unused=pl.col("price") * 2,
+        )
+        df = df.with_columns(pl.col("price").rolling_mean(7).alias("week"))  # !target
+        df = df.with_columns(pl.col("age").fill_null(pl.col("age").mean()))  # !scaled
+        cross_val_score(model, df.drop("price", "unused"), df["price"])""",
+    "quiet: a list of names that is changed by position": """
+        names, others = ["age", "price"], ["age", "price"]
+        names.pop()
+        del others[-1]
+        cross_val_score(model, df[names], y)
+        cross_val_score(model, df[others], y)""",
 }

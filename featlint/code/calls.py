@@ -7,11 +7,22 @@ from pathlib import PurePath
 
 from msgspec import structs
 
-from featlint.code import columns, estimators, fitting, rankings, scores, series, splits, tables
+from featlint.code import (
+    columns,
+    estimators,
+    fitting,
+    loops,
+    polars,
+    rankings,
+    scores,
+    series,
+    splits,
+    tables,
+)
 from featlint.code.call import Call
 from featlint.code.estimators import LINEAR_TESTS
 from featlint.code.rows import fresh
-from featlint.code.values import Kind, Trait, Value, summary
+from featlint.code.values import Kind, Value, summary
 
 PLUMBING = ("numpy", "pandas", "polars", "copy", "json", "heapq", "builtins", "statsmodels")
 PLOTS = ("matplotlib", "seaborn", "plotly", "logging")
@@ -136,6 +147,8 @@ HANDLERS: dict[str, Callable[[Call], Value | None]] = {
     r"save(txt|z)?|(safe_)?dump|write_text|writelines": _save,
     r"optimize|fmin|gp_minimize|BayesianOptimization": _optimize,
     r"train|cv|Dataset|DMatrix|Pool": _boosting,
+    r"enumerate|tqdm\w*": loops.wrapped,
+    r"col": lambda call: polars.column(call) if call.package == "polars" else None,
     r"clone": lambda call: structs.replace(call.arg(0, "estimator"), fit=None),
     r"[A-Z]\w*|make_(pipeline|union|column_transformer)|early_stopping": _construct,
 }
@@ -162,8 +175,7 @@ def _plumbing(call: Call) -> Value | None:
     if about and (table.kind in (Kind.NAMES, about.kind) or call.name in ("zip", "dict")):
         table = table if table.kind is about.kind and len(call.given) == 1 else about
     elif call.name == "dict" and not call.args:
-        made = Value(fields=dict(call.named))
-        return made.having(Trait.STOPS_EARLY) if estimators.stops_early(call.named) else made
+        return estimators.mapping(Value(fields=dict(call.named)))
     elif call.name == "DataFrame" and table.fields and table.kind is Kind.OTHER:
         return tables.from_columns(table.fields, call.trace)
     if table.kind is Kind.NAMES and call.name not in ON_NAMES:

@@ -34,8 +34,8 @@ def header(table: Value) -> Value:
 def one(table: Value, name: str, trace: Trace) -> Value:
     if table.column not in (None, name, SOME_COLUMN):  # so that was no column, but a table
         table = table.narrowed(table.column)
-    if name != trace.target and PART.search(name):
-        return table.anonymous().narrowed(name)
+    if name != trace.target and PART.search(name) and not table.taints:
+        return table.narrowed(name)
     found = some(table, listing({name}))
     found.column = name
     if name == trace.target:

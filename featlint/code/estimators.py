@@ -67,11 +67,17 @@ def configure(model: Value, call: Call) -> None:
         model.traits |= value.traits & INHERITED
         if Trait.LOOPED in value.traits and name not in ("random_state", "seed"):
             model.having(Trait.LOOPED)
-    if stops_early(call.named) or call.name in ("EarlyStopping", "early_stopping"):
+    if _stops_early(call.named) or call.name in ("EarlyStopping", "early_stopping"):
         model.having(Trait.STOPS_EARLY)
 
 
-def stops_early(parameters: dict[str, Value]) -> bool:
+def mapping(made: Value) -> Value:
+    """A dict, which may hold a model's parameters."""
+    made.having(Trait.MAPPING)
+    return made.having(Trait.STOPS_EARLY) if _stops_early(made.fields) else made
+
+
+def _stops_early(parameters: dict[str, Value]) -> bool:
     found = (parameters[name] for name in EARLY_STOPPING if name in parameters)
     return any(value.kind is not Kind.NONE and value.constant is not False for value in found)
 

@@ -4,15 +4,13 @@ import ast
 import builtins
 from collections import ChainMap
 
-from featlint.code import applying, calls, estimators, indexing, operators, rankings
+from featlint.code import applying, calls, estimators, indexing, loops, operators, rankings
 from featlint.code.call import Call
-from featlint.code.rows import Side
 from featlint.code.taints import CLEAN
 from featlint.code.trace import Trace
 from featlint.code.values import (
     INHERITED,
     Kind,
-    Trait,
     Value,
     by_name,
     collection,
@@ -22,7 +20,6 @@ from featlint.code.values import (
     summary,
     text,
 )
-from featlint.core.findings import Location
 
 MOST_CALLS = 20_000  # of a script's own functions
 ADDS = ("append", "add", "extend", "update")
@@ -106,7 +103,7 @@ class Expressions:
             case ast.Tuple() | ast.List():
                 items = value.items or []
                 if len(items) != len(node.elts):
-                    items = [_part(value, index) for index in range(len(node.elts))]
+                    items = [loops.part(value, index) for index in range(len(node.elts))]
                 for target, item in zip(node.elts, items, strict=True):
                     self.assign(target, item)
             case ast.Starred():
@@ -148,14 +145,14 @@ class Expressions:
         made.items, made.learns, made.names = None, CLEAN, frozenset()
         keys = [self.value(key).constant for key in node.keys]
         made.fields = {k: v for k, v in zip(keys, values, strict=True) if isinstance(k, str)}
-        return made.having(Trait.STOPS_EARLY) if estimators.stops_early(made.fields) else made
+        return estimators.mapping(made)
 
     def _comprehension(self, node: Comprehension) -> Value:
         self.scope = self.scope.new_child()
         tests: list[Value] = []
         for loop in node.generators:
             source = self.value(loop.iter)
-            item = element(source)
+            item = loops.element(source)
             item.names = source.names if item.kind is Kind.NAMES else item.names
             self.assign(loop.target, item)
             tests += map(self.value, loop.ifs)
@@ -194,11 +191,9 @@ class Expressions:
             name, dotted = last(callee.name), callee.name
         if name.endswith("lim"):  # the largest score only sets an axis
             return Value()
-        args = [self.value(argument) for argument in node.args]
-        named = {keyword.arg or "**": self.value(keyword.value) for keyword in node.keywords}
+        args, named = self._arguments(node)
         if callee and callee.function:
-            spread = any(isinstance(argument, ast.Starred) for argument in node.args)
-            return callee.function([] if spread else args, named)
+            return callee.function(args, named)
         call = Call(name, receiver, args, named, dotted.partition(".")[0], self.trace)
         if receiver is None or receiver.imported:
             call.receiver = None if call.package in calls.PLUMBING else receiver
@@ -209,6 +204,19 @@ class Expressions:
             if isinstance(part := getattr(function, "value", None), ast.Subscript | ast.Attribute):
                 self.assign(part, receiver)  # `table["age"].fillna(..., inplace=True)`
         return value
+
+    def _arguments(self, node: ast.Call) -> tuple[list[Value], dict[str, Value]]:
+        args: list[Value] = []
+        for argument in node.args:
+            value = self.value(argument)
+            if not isinstance(argument, ast.Starred):
+                args.append(value)
+            elif value.items is None:
+                break  # the places of the others are not known
+            else:
+                args += value.items
+        named = {keyword.arg or "**": self.value(keyword.value) for keyword in node.keywords}
+        return args, (named["**"].fields | named if "**" in named else named)
 
     def _method(self, call: Call, receiver: Value) -> Value:
         name, args, fit = call.name, call.args, receiver.fit
@@ -224,6 +232,8 @@ class Expressions:
             operators.absorb(receiver, [each.alike() for each in args], self.guard, self.trace)
             receiver.names, receiver.traits = names, traits
             return Value()
+        if name in ("pop", "clear") and receiver.kind is Kind.NAMES:
+            receiver.names, receiver.traits, receiver.items = frozenset(), frozenset(), None
         if name in ("items", "values") and not table:
             return receiver.alike(traits=receiver.traits & INHERITED)
         value = applying.apply(call, receiver) or calls.answer(call)
@@ -232,25 +242,3 @@ class Expressions:
         if name in ("drop", "pop") and self.guard:
             value.taints |= self.guard
         return value
-
-
-def element(collected: Value) -> Value:
-    """One item of a loop over it."""
-    if collected.kind is Kind.FOLDS:
-        return collected
-    if collected.kind is Kind.NAMES:
-        made = listing(collected.names if collected.complete else (), complete=collected.complete)
-    elif collected.kind in (Kind.OTHER, Kind.GROUPS):
-        made = Value(traits=collected.traits & INHERITED)
-    else:
-        made = collected.alike()
-    return made.having(Trait.LOOPED)
-
-
-def _part(value: Value, index: int) -> Value:
-    """One of the values that it is unpacked into."""
-    if value.kind is Kind.FOLDS and isinstance(at := value.rows[0], Location):
-        return value.narrowed(Side(value, at, test=bool(index), fold=True))
-    if value.kind in (Kind.OTHER, Kind.NAMES):
-        return Value(traits=value.traits & {Trait.LOOPED, *INHERITED})
-    return value.alike()

@@ -23,7 +23,9 @@ def method(call: Call, model: Value) -> Value | None:
         if model.name == "PermutationImportance":
             return importance(trace, model.fields.get("estimator", Value()), table)
         if name.startswith("fit"):
-            _fit(call, model, table, call.arg(1, "y"), supervised=call.supervised)
+            packed = table.fields.get("label")
+            labels = packed or call.arg(1, "y")
+            _fit(call, model, table, labels, supervised=bool(packed) or call.supervised)
         return model if name == "fit" else _transform(call, model, table)
     if name.startswith("predict") or name in ("decision_function", "score", "evaluate"):
         table = splits.inputs(model, call.arg(0, "X", "x", "data"))

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import Protocol
 
-from featlint.code import columns, fitting, rankings, series
+from featlint.code import columns, estimators, fitting, rankings, series
 from featlint.code.rows import Mask, Slice
 from featlint.code.taints import OWN_TARGET, SOME_COLUMN, caused
 from featlint.code.trace import Trace
@@ -95,12 +95,15 @@ def store(at: Context, node: ast.Subscript, value: Value) -> Value | None:
             value = value.alike(kind=Kind.OTHER).tainted(t.but(what=BY_TARGET) for t in by)
     key = _key(at, index)
     name = key.constant if isinstance(key.constant, str) else None
-    if name and (name in table.fields or value.fit or value.learns):
+    mapping = Trait.MAPPING in table.traits
+    if name and (mapping or name in table.fields or value.fit):
         table.fields[name] = value
     if value.kind in (Kind.RANKING, Kind.CHOICE, Kind.SCORE, Kind.SCORES):
         return table
     if value.kind is Kind.PREDICTIONS and key.kind is Kind.FOLDS:
         table.become(value)
+    elif mapping:
+        estimators.mapping(table)
     elif table.kind is Kind.OTHER:
         table.items = None
         if table.column:  # some cells of one column
@@ -131,6 +134,7 @@ def _columns(table: Value, key: Value, trace: Trace) -> Value:
             found = _column(table, name, trace)
             found.name = name  # as in `settings["target"]`
             return found
+    trace.copy_by_hand(table, key)
     found = columns.some(table, key)
     found.column = SOME_COLUMN if Trait.LOOPED in key.traits else table.column
     found.names = table.names if table.kind is Kind.GROUPS else found.names

@@ -50,6 +50,7 @@ def combine(left: Value, operator: ast.operator, right: Value, trace: Trace) -> 
             for v in (left, right)
         )
     made = _mixed(left, right, clear=subtracts or isinstance(operator, ast.Div))
+    made.traits = (left.traits | right.traits) & {Trait.LOOPED}
     return made.having(Trait.CONDITION) if isinstance(operator, ast.BitAnd | ast.BitOr) else made
 
 
@@ -109,7 +110,7 @@ def gathered(item: Value, trace: Trace) -> Value:
     if isinstance(step, Slice) and step.window and item.kind is Kind.OTHER:
         item = series.mark(item, "the sliding window", trace)
     if len(item.rows) == 1 or isinstance(step, Side) or item.kind is Kind.PREDICTIONS:
-        return item.anonymous()
+        return item.without("label")
     return item.anonymous().alike(rows=(*item.rows[:-1], object()))
 
 

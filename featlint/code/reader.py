@@ -19,8 +19,8 @@ class Reader(Statements):
         super().__init__(trace)
         self.files = files
         self.modules: dict[str, Value] = {}
-        self.uncalled: dict[Function, tuple[Value, str]] = {}
-        self.called: set[Function] = set()
+        self.uncalled: dict[Function | ast.ClassDef, tuple[Value, str]] = {}
+        self.called: set[Function | ast.ClassDef] = set()
 
     def read(self) -> None:
         for name in self.files:
@@ -34,7 +34,7 @@ class Reader(Statements):
             if node not in self.called and (function := value.function):
                 scores, self.calls = len(trace.training_scores), 0
                 self._guarded(lambda: trace.export(function([], {})))
-                if node.args.args:  # its caller may hold rows out
+                if isinstance(node, ast.ClassDef) or node.args.args:  # its caller may hold rows out
                     del trace.training_scores[scores:]
 
     def declare(self, node: ast.stmt) -> None:
@@ -101,21 +101,43 @@ class Reader(Statements):
         return made
 
     def _class(self, node: ast.ClassDef) -> Value:
-        members = [member for member in node.body if isinstance(member, Function)]
-        methods = {member.name: self._define(member) for member in members}
-        decorators = {m.name: [getattr(d, "id", "") for d in m.decorator_list] for m in members}
-        static = {n: methods[n] for n, found in decorators.items() if found == ["staticmethod"]}
+        shared: dict[str, Value] = {}
+        methods: dict[ast.FunctionDef, Value] = {}
+        for member in node.body:
+            match member:
+                case (
+                    ast.Assign(targets=[ast.Name(id=name)])
+                    | ast.AnnAssign(target=ast.Name(id=name))
+                ):
+                    shared[name] = by_name(name, self.value(member.value), self.target)
+                case ast.FunctionDef(decorator_list=[]):
+                    methods[member] = self._define(member)
+                case ast.FunctionDef(decorator_list=[ast.Name(id="staticmethod")]):
+                    shared[member.name] = self._define(member)
+                case ast.FunctionDef():
+                    self._define(member)
 
         def construct(args: list[Value], named: dict[str, Value]) -> Value:
-            instance = Value(name=node.name, fields=dict(static)).having(Trait.PICKS_COLUMNS)
-            for name, method in methods.items():
-                if not decorators[name]:
-                    instance.fields[name] = _bound(method, instance)
+            self.called.add(node)
+            instance = Value(name=node.name, fields=dict(shared)).having(Trait.PICKS_COLUMNS)
+            instance.fields |= {m.name: _bound(each, instance) for m, each in methods.items()}
             if start := instance.fields.get("__init__", Value()).function:
                 start(args, named)
+            else:  # a dataclass or the like
+                instance.fields |= dict(zip(shared, args, strict=False)) | named
             return instance
 
-        return Value(function=construct, fields=static)
+        def exercise(args: list[Value], named: dict[str, Value]) -> Value:
+            """If the code makes no instance, one is made and its methods are called in turn."""
+            instance = construct([], {})
+            for member in methods:
+                function = instance.fields[member.name].function
+                if function and member not in self.called and not member.name.startswith("_"):
+                    self.trace.export(function([], {}))
+            return Value()
+
+        self.uncalled[node] = Value(function=exercise), self.cell.path
+        return Value(function=construct, fields=shared)
 
     def _enter(
         self,

@@ -57,7 +57,10 @@ def shares(table: Rows, seen: Rows, *, shuffled: bool) -> bool:
     """Whether the rows that are held out of this table hold some that were seen."""
     if within(table, seen) or not shuffled:
         return within(table, seen)
-    if within(seen, table) and all(isinstance(step, Mask) for step in seen[len(table) :]):
+    at = _common(table, seen)
+    # Two conditions may exclude each other, and a condition says nothing of a later split.
+    filtered = at and all(isinstance(step, Mask) for step in seen[at:])
+    if filtered and not any(isinstance(step, Mask | Side) for step in table[at : at + 1]):
         return True
     stacks = (step for step in table if isinstance(step, Stack))
     return any(within(part, seen) for stack in stacks for part in stack.parts)

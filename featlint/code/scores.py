@@ -2,7 +2,7 @@
 
 from featlint.code import rows
 from featlint.code.call import Call, is_target
-from featlint.code.rows import Slice, Stack
+from featlint.code.rows import Rows, Slice, Stack
 from featlint.code.trace import Score, Trace, Tuning
 from featlint.code.values import Fit, Kind, Trait, Value
 
@@ -58,7 +58,7 @@ def score(predictions: Value, truth: Value, what: str, trace: Trace) -> Value:
             return Value()
         trace.expose(predictions)
     for taint in predictions.taints:
-        if rows.apart(held, taint.rows) and not rows.shares(held, taint.rows, shuffled=True):
+        if rows.apart(held, taint.rows) and not _stacked_on(held, taint.rows):
             trace.tested.add(taint.place.location)
     _after_sweep(made := Score(held, fit, trace.place, trace.script), trace)
     trace.scores.append(made)
@@ -99,6 +99,12 @@ def method(call: Call, scores: Value) -> Value:
         return Value()
     made = scores.alike()
     return made.having(Trait.SORTED) if call.name in ("sort_values", "sorted") else made
+
+
+def _stacked_on(held: Rows, seen: Rows) -> bool:
+    """Whether these rows were drawn at random from a table that holds the seen ones."""
+    drawn = (held[: held.index(side)] for side in rows.sides(held) if side.shuffled)
+    return any(rows.shares(table, seen, shuffled=True) for table in drawn)
 
 
 def _after_sweep(latest: Score, trace: Trace) -> None:

@@ -3,14 +3,15 @@
 import ast
 import re
 
-from featlint.code import columns, operators
-from featlint.code.expressions import Expressions, element
+from featlint.code import columns, loops, operators
+from featlint.code.expressions import Expressions
 from featlint.code.source import Cell
 from featlint.code.taints import CLEAN, Taints
 from featlint.code.trace import Trace
 from featlint.code.values import Kind, Value, as_names, either
 
 FEATURE_TABLE = re.compile(r"X(_\w+)?")
+CHOSEN = re.compile(r"relevant|selected|removed?|drop|keep", re.I)
 FEWER_ROWS = re.compile(r"down|under", re.I)
 
 
@@ -66,8 +67,9 @@ class Statements(Expressions):
             case ast.Return():
                 self.returns.append(self.value(node.value))
             case ast.For() | ast.AsyncFor():
-                self.assign(node.target, element(self.value(node.iter)))
-                self.block(node.body)
+                for each in loops.elements(self.value(node.iter)):
+                    self.assign(node.target, each)
+                    self.block(node.body)
             case ast.While():
                 self.block(node.body)
             case ast.With() | ast.AsyncWith():
@@ -97,9 +99,12 @@ class Statements(Expressions):
                     replaced = (getattr(part, "id", "") == target.id for part in ast.walk(source))
                     if FEATURE_TABLE.fullmatch(target.id) or any(replaced):
                         self.trace.use(cuts - self.scope.get(target.id, Value()).taints)
+            if value.kind is Kind.CHOICE and CHOSEN.search(getattr(target, "id", "")):
+                self.trace.shown_cut = value.taints
             self.assign(target, value)
 
     def _delete(self, table: Value, key: Value) -> None:
+        table.names, table.items = frozenset(), None  # if it is a list of names
         new = columns.drop(table, as_names(key, self.target), self.trace)
         self.change(table, new.tainted(self.guard))
 

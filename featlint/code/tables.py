@@ -1,11 +1,11 @@
 """What pandas, polars and numpy do to a table."""
 
-from featlint.code import aggregates, columns, rankings, scores, series, splits
+from featlint.code import aggregates, columns, polars, rankings, scores, series, splits
 from featlint.code.call import Call
 from featlint.code.rows import Mask, sides, stacked
 from featlint.code.taints import OF_ROWS, OWN_TARGET, SOME_COLUMN, Taints, caused
 from featlint.code.trace import Trace
-from featlint.code.values import Kind, Trait, Value, as_names, taints_of, text
+from featlint.code.values import Kind, Trait, Value, as_names, collection, taints_of, text
 
 # Tidying that leaves the rows as they are, or drops the same few from training and test alike.
 SAME_ROWS = frozenset(
@@ -14,7 +14,7 @@ SAME_ROWS = frozenset(
     expm1 ffill flatten float FloatTensor from_numpy get_dummies infer_objects list log log10 log1p
     log2 nan_to_num normalize pad_sequences ravel reindex reset_index reshape rint round Series
     sqrt square squeeze tensor to_categorical to_datetime DatetimeIndex to_frame to_numeric to_numpy
-    to_pandas toarray todense tolist""".split()  # noqa: SIM905
+    to_pandas drop_nulls collect lazy toarray todense tolist""".split()  # noqa: SIM905
 )
 SOME_ROWS = frozenset({"head", "tail", "take"})
 MIXES = frozenset("add clip div divide fill_null fillna map mask mul replace sub subtract".split())  # noqa: SIM905
@@ -37,6 +37,8 @@ def method(call: Call, table: Value) -> Value | None:
         return scores.method(call, table)
     if call.name in JOINS and table.items:
         return concat(table.items, beside=call.name in BESIDE or _sideways(call, 0))
+    if call.name in JOINS and table.kind is Kind.OTHER:  # a list that was filled in a loop
+        return table.anonymous() if _sideways(call, 0) else table.alike()
     if table.kind not in (Kind.OTHER, Kind.PREDICTIONS):
         return rankings.method(call, table)
     # Given one side of a split, it is some other object's method that happens to share the name.
@@ -79,16 +81,16 @@ def _columns(call: Call, table: Value) -> Value | None:
     if name in ("pop", "drop", "delete", "select", "filter", "reindex"):
         key = as_names(call.arg(0, "columns", "labels", "items"), trace.target)
         if name == "pop":
-            found = (
-                columns.one(table, key.constant, trace)
-                if key.kind is Kind.NAMES and key.constant
-                else Value()
-            )
+            named = isinstance(key.constant, str)
+            found = columns.one(table, key.constant, trace) if named else Value()
             table.become(columns.drop(table, key, trace))
             return found
+        if len(call.args) > 1 and all(each.kind is Kind.NAMES for each in call.args):
+            key = key if _sideways(call, 1) else collection(call.args, trace.target)  # polars
         if key.kind not in (Kind.NAMES, Kind.CHOICE) and not _sideways(call, 1):
             return (table if name == "drop" else table.anonymous()).narrowed(Mask(key))
         if name in ("drop", "delete"):
+            trace.copy_by_hand(table, key)
             return columns.drop(table, key, trace)
         return columns.some(table, key)
     if name == "assign":
@@ -97,16 +99,16 @@ def _columns(call: Call, table: Value) -> Value | None:
             table = columns.assigned(table, text(column), made, trace)
         return table.alike()
     if name == "select_dtypes":  # the target's type is not known
-        return table.without("label")
+        return table.without(*OWN_TARGET)
     if name == "rename":
         old = call.arg(0, "columns", "mapper").fields
         return table.keeping(lambda t: not t.needs_column or (old and t.column not in old))
-    if name == "with_columns":
-        return table.keeping(lambda taint: taint.cause not in ("target", "future"))
+    if name == "dropna" and call.across:
+        return table.anonymous()
+    if name in polars.METHODS:
+        return polars.method(call, table)
     if name == "DataFrame" and (names := call.find(2, "columns")):
-        return columns.some(
-            table, names if names.kind is Kind.CHOICE else names.alike(names=names.names)
-        )
+        return table.anonymous().tainted(columns.some(table, names).taints)
     return None
 
 

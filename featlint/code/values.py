@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from featlint.code.rows import Rows, fresh, is_test
+from featlint.code.rows import Rows, fresh, is_test, sides, within
 from featlint.code.taints import CLEAN, Taint, Taints, caused
 
 TARGET_SETTING = re.compile(r"(target|label|response|outcome)(_?(col|column|name|var))?", re.I)
@@ -38,6 +38,7 @@ class Trait(Enum):
     CONDITION = auto()
     NEGATIVE = auto()
     SORTED = auto()
+    MAPPING = auto()
     LOOPED = auto()  # a loop's variable, or a model with it as a parameter
     SHUFFLES = auto()
     STOPS_EARLY = auto()
@@ -75,6 +76,7 @@ class Value(Struct, eq=False):
     name: str = ""  # dotted, for an import or an attribute; a class's name for its instance
     imported: bool = False
     items: list[Value] | None = None  # of a literal list or tuple, or of a split
+    each: Value | None = None  # what a loop over it gets
     fields: dict[str, Value] = {}
     function: Callable[[list[Value], dict[str, Value]], Value] | None = None
 
@@ -192,7 +194,10 @@ def either(first: Value, second: Value) -> Value:
         return either(second, first)
     if Kind.CHOICE in (first.kind, second.kind):
         return first if first.kind is Kind.CHOICE else second
-    if first.kind is second.kind and first.rows == second.rows:
+    if within(second.rows, first.rows) and second.rows != first.rows:
+        first, second = second, first
+    nested = within(first.rows, second.rows) and sides(first.rows) == sides(second.rows)
+    if first.kind is second.kind and nested:  # one branch may leave some rows out
         # One branch is often there to drop the target, or to fit only when given training rows.
         differ = first.taints ^ second.taints
         unsure = caused(differ, "label") | {taint for taint in differ if is_test(taint.rows)}
@@ -201,6 +206,11 @@ def either(first: Value, second: Value) -> Value:
         return listing(first.names & second.names, complete=False)
     if first.items and second.items and len(first.items) == len(second.items):
         return Value(items=list(map(either, first.items, second.items)))
+    if first.kind is second.kind is Kind.OTHER and first.rows[0] != second.rows[0]:
+        # Such as a table that is built, or else read from a cache or left empty.
+        tables = [each for each in (first, second) if each.without("label").taints]
+        if len(tables) == 1 and not sides(tables[0].rows):
+            return tables[0].without("label")
     learns = first.learns if second.learns else CLEAN
     picks = (first.traits | second.traits) & {Trait.PICKS_COLUMNS}
     return Value(gives=first.gives | second.gives, learns=learns, traits=picks)

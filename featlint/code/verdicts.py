@@ -122,7 +122,8 @@ def _tunings(trace: Trace) -> Iterator[Fault]:
 
 def _flattered(score: Score, tuning: Tuning) -> bool:
     if tuning.how != "search":
-        return score.script == tuning.script and from_split(score.rows) == from_split(tuning.rows)
+        inside = within(from_split(score.rows), from_split(tuning.rows))
+        return score.script == tuning.script and inside
     fit = score.fit
     same = fit and (fit.estimator == tuning.estimator != "" or Trait.SEARCH in fit.traits)
     return bool(same) and within(score.rows, tuning.rows)

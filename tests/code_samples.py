@@ -403,7 +403,7 @@ CASES = {
         for name, model in models.items():
             score = {FIT}
             if score > best_score:  # !tuned
-                best = model""",
+                best, best_score = model, score""",
     "an objective on the test rows": f"""
         {SPLIT}
         def objective(trial):
@@ -553,4 +553,30 @@ CASES = {
         del others[-1]
         cross_val_score(model, df[names], y)
         cross_val_score(model, df[others], y)""",
+    "the same condition, written twice": """
+        df["week"] = df.price.rolling(7).mean()  # !target
+        model.fit(df.loc[df.day < last, ["week"]], df.loc[df.day < last, "price"])""",
+    "quiet: one condition, with two values": """
+        def of(year):
+            return X[X.year == year]
+        model.fit(of(2020), y).score(of(2021), y)""",
+    "a threshold from the test rows' curve": f"""
+        {SPLIT}
+        false, true, cuts = roc_curve(y_test, model.fit(X_train, y_train).predict(X_test))
+        print(max(true - false))
+        cut = cuts[np.argmax(true - false)]  # !tuned""",
+    "quiet: ranges, worst rows and gates": f"""
+        for seed in range(9):
+            {SPLIT}
+            scores.append({FIT})
+        print(min(scores), max(scores), (y_test - model.predict(X_test)).idxmax())
+        if {FIT} > min_score:
+            ready = True""",
+    "p-values, and categories ranked by the target": f"""
+        import statsmodels.api as sm
+        p = sm.OLS(y, X).fit().pvalues
+        X = X[p[p < 0.05].index]  # !early
+        order = df.groupby("city").price.mean().sort_values().index  # !early
+        X["city"] = X.city.map({{city: rank for rank, city in enumerate(order)}})
+        {SPLIT}""",
 }

@@ -2,6 +2,7 @@
 
 from featlint.code import columns, series
 from featlint.code.call import Call
+from featlint.code.rows import Mask
 from featlint.code.taints import OF_ROWS, OWN_TARGET, SOME_COLUMN, caused
 from featlint.code.trace import Trace
 from featlint.code.values import Kind, Value, as_names, last
@@ -15,7 +16,8 @@ BY_CLASS = "a statistic for its own row's value of the target"
 
 
 def statistic(call: Call, table: Value) -> Value:
-    if call.across:
+    positional = call.args and call.name in AVERAGES | EXTREMES | {"std", "var"}
+    if call.across or (positional and (call.args[0].constant or call.package == "builtins")):
         return table.alike(column=None)
     if table.gives or table.column == call.trace.target:  # one number tells little of a target
         return Value(gives=table.gives)
@@ -32,13 +34,13 @@ def grouped(call: Call, groups: Value) -> Value:
     trace, table = call.trace, groups.alike(kind=Kind.OTHER)
     if call.name in ("ffill", "fillna") and not call.named:
         return table
+    if call.name == "filter":
+        return table.narrowed(Mask(object()))
     if found := series.method(call, table):
         return found
     asked = {call.name, *(last(value.name) for value in call.given)}
     asked = asked.union(*(value.names for value in call.given))
     asked = asked.union(*(each.names for value in call.given for each in value.fields.values()))
-    if call.name == "transform" and asked & {"shift", *series.RUNNING}:
-        return Value()
     if not asked & STATISTICS:
         return Value()
     if call.name == "transform":
@@ -51,7 +53,7 @@ def grouped(call: Call, groups: Value) -> Value:
 def by_group(groups: Value, trace: Trace) -> Value:
     taint = trace.taint("preprocessing", "a statistic by group", groups.rows)
     if trace.target in groups.names:
-        version = groups.rows[:1]
+        version = next((t.rows for t in caused(groups.taints, "label")), groups.rows[:1])
         taint = trace.taint("target", BY_CLASS, version, SOME_COLUMN)
     elif groups.column == trace.target or (groups.column and caused(groups.taints, *OWN_TARGET)):
         taint = columns.of_target(taint)

@@ -149,6 +149,9 @@ HANDLERS: dict[str, Callable[[Call], Value | None]] = {
     r"train|cv|Dataset|DMatrix|Pool": _boosting,
     r"enumerate|tqdm\w*": loops.wrapped,
     r"col": lambda call: polars.column(call) if call.package == "polars" else None,
+    r"random_split": splits.random_split,
+    r"TensorDataset": lambda call: call.arg(0).alike(),
+    r"OLS|Logit|Probit|GLM": fitting.regression,
     r"clone": lambda call: structs.replace(call.arg(0, "estimator"), fit=None),
     r"[A-Z]\w*|make_(pipeline|union|column_transformer)|early_stopping": _construct,
 }
@@ -173,7 +176,7 @@ def _plumbing(call: Call) -> Value | None:
     table = call.arg(0, "data", "a", "X", "objs", "left")
     about = summary([value for value in call.given if value.kind is not Kind.NAMES])
     if about and (table.kind in (Kind.NAMES, about.kind) or call.name in ("zip", "dict")):
-        table = table if table.kind is about.kind and len(call.given) == 1 else about
+        table = table if table.kind is about.kind and len(call.args) == 1 else about
     elif call.name == "dict" and not call.args:
         return estimators.mapping(Value(fields=dict(call.named)))
     elif call.name == "DataFrame" and table.fields and table.kind is Kind.OTHER:

@@ -69,7 +69,6 @@ class Expressions:
                 return operators.combine(left, node.op, right, self.trace)
             case ast.Compare(left=first, ops=[operator], comparators=[second]):
                 left, right = self.value(first), self.value(second)
-                self._keeps_best(left, operator, right, first, second)
                 return operators.compare(left, operator, right, self.trace)
             case ast.JoinedStr():
                 return operators.joined([self.value(part) for part in node.values])
@@ -133,12 +132,6 @@ class Expressions:
         made = self.scope.maps[-1][name] = by_name(name, Value(name=prefix + name), self.target)
         return made
 
-    def _keeps_best(self, left: Value, operator: ast.cmpop, right: Value, *nodes: ast.expr) -> None:
-        """As in `if score > best_score`."""
-        ranks = Kind.SCORE in (left.kind, right.kind) and isinstance(operator, operators.ORDERINGS)
-        if ranks and any(operators.BEST.search(ast.unparse(node)) for node in nodes):
-            self.trace.pick(left if left.kind is Kind.SCORE else right)
-
     def _dict(self, node: ast.Dict) -> Value:
         values = [self.value(item) for item in node.values]
         made = collection([each for each in values if each.kind is not Kind.NAMES], self.target)
@@ -162,7 +155,7 @@ class Expressions:
         self.scope = self.scope.parents
         mixed = summary([*found, *(test for test in tests if test.kind is Kind.CHOICE)])
         if not mixed:
-            return operators.gathered(found[-1], self.trace)
+            return operators.gathered(found[-1], self.trace).alike(gives=found[0].gives)
         if mixed.kind is not Kind.NAMES:
             return mixed.alike(kind=Kind.SCORES if mixed.kind is Kind.SCORE else mixed.kind)
         names = source.names if found[0] is item else found[0].names

@@ -1,7 +1,7 @@
 """What happens when an estimator is fitted, applied or asked about its columns."""
 
 from featlint.code import estimators, rankings, scores, splits
-from featlint.code.call import Call
+from featlint.code.call import Call, is_target
 from featlint.code.rows import sides
 from featlint.code.taints import caused
 from featlint.code.trace import Trace
@@ -57,7 +57,7 @@ def attribute(model: Value, name: str, trace: Trace) -> Value | None:
         return Value(Kind.CHOICE, taints=chosen)
     if name == "feature_importances_":
         return rankings.ranking(name, model.fit.rows, trace, "impurity")
-    if name in ("scores_", "pvalues_", "coef_"):
+    if name in ("scores_", "pvalues_", "pvalues", "coef_"):
         linear = Trait.LINEAR in model.traits
         return rankings.ranking(name, model.fit.rows, trace, "correlation" if linear else None)
     return model if name == "best_estimator_" else None
@@ -80,6 +80,13 @@ def train(call: Call) -> Value:
         call.named["evals"] = call.args[3]
     _fit(call, model, table, table.fields.get("label", Value()), supervised=True)
     return model
+
+
+def regression(call: Call) -> Value:
+    """A model of statsmodels, which gets its data before its `fit`."""
+    model, labels, table = Value(name=call.name), call.arg(0, "endog"), call.arg(1, "exog")
+    _fit(call, model, table, labels, supervised=is_target(labels, call.trace))
+    return Value(fields={"fit": Value(function=lambda args, named: model)})
 
 
 def _transform(call: Call, model: Value, table: Value) -> Value:

@@ -4,7 +4,7 @@ import ast
 import re
 from typing import Protocol
 
-from featlint.code import columns, estimators, fitting, rankings, series
+from featlint.code import columns, estimators, fitting, rankings, series, tables
 from featlint.code.rows import Mask, Slice
 from featlint.code.taints import OWN_TARGET, SOME_COLUMN, caused
 from featlint.code.trace import Trace
@@ -60,6 +60,8 @@ def subscript(at: Context, node: ast.Subscript) -> Value:
         for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
             table = _about(at, table, index)
         return table
+    if table.name == "numpy.c_":
+        return tables.concat(at.value(node.slice).items or [Value()], beside=True)
     if isinstance(node.slice, ast.Tuple) and len(node.slice.elts) >= 2:
         rows, which = node.slice.elts[:2]
         table = _rows(at, table, rows)
@@ -79,7 +81,7 @@ def subscript(at: Context, node: ast.Subscript) -> Value:
     if key.kind in (Kind.NAMES, Kind.CHOICE, Kind.RANKING):
         return _columns(table, key, at.trace)
     if key.kind is Kind.FOLDS or Trait.CONDITION in key.traits or table.column:
-        return _narrowed(table, key)
+        return _narrowed(at, table, node.slice, key)
     found = table.anonymous().narrowed(key)  # some rows, or some columns
     return found.alike(column=SOME_COLUMN) if Trait.LOOPED in key.traits else found
 
@@ -143,7 +145,7 @@ def _columns(table: Value, key: Value, trace: Trace) -> Value:
 
 def _rows(at: Context, table: Value, node: ast.expr) -> Value:
     if not isinstance(node, ast.Slice):
-        return _narrowed(table, at.value(node))
+        return _narrowed(at, table, node, at.value(node))
     if not (node.lower or node.upper or node.step):
         return table.alike()
     lower, upper = (_bound(at, each) for each in (node.lower, node.upper))
@@ -154,7 +156,18 @@ def _rows(at: Context, table: Value, node: ast.expr) -> Value:
 
 def _bound(at: Context, node: ast.expr | None) -> object:
     value = at.value(node)
-    return value if node and value.constant is None else value.constant
+    return _identity(at, node) if node and value.constant is None else value.constant
+
+
+def _identity(at: Context, node: ast.expr) -> object:
+    """It is equal for two copies of an expression, as long as its names keep their values."""
+    parts: list[object] = []
+    for part in ast.walk(node):
+        if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):
+            parts.append(at.value(part.value).fields.get(part.attr))
+        leaf = getattr(part, "attr", None) or (isinstance(part, ast.Constant) and part.value)
+        parts.append(at.value(part) if isinstance(part, ast.Name) else (type(part), leaf))
+    return tuple(parts)
 
 
 def _offset(moved: ast.expr | None, start: ast.expr | None) -> bool:
@@ -165,10 +178,10 @@ def _offset(moved: ast.expr | None, start: ast.expr | None) -> bool:
     )
 
 
-def _narrowed(table: Value, key: Value) -> Value:
+def _narrowed(at: Context, table: Value, node: ast.expr, key: Value) -> Value:
     if key.kind is Kind.FOLDS and len(key.rows) > 1:
         return table.narrowed(key.rows[-1])
-    return table.narrowed(Mask(key) if Trait.CONDITION in key.traits else key)
+    return table.narrowed(Mask(_identity(at, node)) if Trait.CONDITION in key.traits else key)
 
 
 def _about(at: Context, table: Value, node: ast.expr) -> Value:

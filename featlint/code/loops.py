@@ -23,7 +23,7 @@ def element(collected: Value) -> Value:
     if collected.kind is Kind.NAMES:
         made = listing(collected.names if collected.complete else (), complete=collected.complete)
     elif collected.kind in (Kind.OTHER, Kind.GROUPS):
-        made = Value(traits=collected.traits & INHERITED)
+        made = Value(gives=collected.gives, traits=collected.traits & INHERITED)
     else:
         made = collected.alike()
     return made.having(Trait.LOOPED)
@@ -45,5 +45,5 @@ def part(value: Value, index: int) -> Value:
         shuffled = Trait.SHUFFLES in value.traits
         return value.narrowed(Side(value, at, test=bool(index), fold=True, shuffled=shuffled))
     if value.kind in (Kind.OTHER, Kind.NAMES):
-        return Value(traits=value.traits & {Trait.LOOPED, *INHERITED})
+        return Value(gives=value.gives, traits=value.traits & {Trait.LOOPED, *INHERITED})
     return value.alike()

@@ -1,7 +1,6 @@
 """Arithmetic, comparisons, and adding to a list."""
 
 import ast
-import re
 
 from featlint.code import aggregates, columns, rankings, scores, series
 from featlint.code.rows import Side, Slice
@@ -20,7 +19,6 @@ from featlint.code.values import (
 )
 
 ORDERINGS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
-BEST = re.compile(r"best|max|min|top|highest|lowest", re.I)
 EXTREMES = {f"`{name}`" for name in aggregates.EXTREMES}
 
 
@@ -69,6 +67,8 @@ def compare(left: Value, operator: ast.cmpop, right: Value, trace: Trace) -> Val
         return found
     if (same := _same(left, right, equality, operator)) is not None:
         return Value(constant=same == isinstance(operator, ast.Eq | ast.Is))
+    if isinstance(operator, ORDERINGS) and Kind.SCORE in (left.kind, right.kind):
+        return (left if left.kind is Kind.SCORE else right).alike()
     threshold = isinstance(operator, ORDERINGS) or (equality and right.constant == 0)
     if threshold and (cut := rankings.compare(left, right, trace)):
         return cut

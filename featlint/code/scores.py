@@ -33,6 +33,8 @@ def metric(call: Call) -> Value:
     predictions = [value for value in call.given if value.kind is Kind.PREDICTIONS]
     truth = call.arg(0, "y_true")
     made = score((predictions or [Value()])[-1], truth, f"`{call.name}`", call.trace)
+    if made.kind is Kind.SCORE and call.name.endswith("_curve"):  # one score for each threshold
+        return Value(Kind.SCORES, made.rows)
     return Value() if call.name in TABLES else made
 
 
@@ -62,7 +64,7 @@ def score(predictions: Value, truth: Value, what: str, trace: Trace) -> Value:
             trace.tested.add(taint.place.location)
     _after_sweep(made := Score(held, fit, trace.place, trace.script), trace)
     trace.scores.append(made)
-    return Value(Kind.SCORE, held)
+    return Value(Kind.SCORE, held, fit=fit)
 
 
 def by_hand(predictions: Value, other: Value, trace: Trace, *, differs: bool) -> Value | None:
@@ -92,10 +94,12 @@ def out_of_sight(call: Call) -> None:
 
 def method(call: Call, scores: Value) -> Value:
     several = scores.kind is Kind.SCORES
-    if call.name in PICKS or (several and call.name in ("max", "min")):
+    # The range over seeds or resamples is no pick.
+    tries = "key" in call.named or (scores.fit and Trait.LOOPED in scores.fit.traits)
+    if several and (call.name in PICKS or (tries and call.name in ("max", "min"))):
         call.trace.pick(scores)
         return Value()
-    if several and call.name in ("mean", "std", "median", "sum", "len"):
+    if several and call.name in ("mean", "std", "median", "sum", "len", "max", "min"):
         return Value()
     made = scores.alike()
     return made.having(Trait.SORTED) if call.name in ("sort_values", "sorted") else made

@@ -113,6 +113,8 @@ class Statements(Expressions):
         test = self.value(node.test)
         if isinstance(test.constant, bool) or test.kind is Kind.NONE:
             return self.block(node.body if test.constant else node.orelse)
+        if test.kind is Kind.SCORE and _keeps_best(node):
+            self.trace.pick(test)
         # A loop over the chosen columns is no cut, but a threshold on this line is.
         here = self.trace.place.location
         taints = test.taints if test.kind is Kind.CHOICE else CLEAN
@@ -141,3 +143,11 @@ class Statements(Expressions):
         for model in self.refits[refits:]:  # which fit it ends with depends on the branch
             model.fit = None
         return bool(ends)
+
+
+def _keeps_best(node: ast.If) -> bool:
+    """As in `if score > best: best = score`."""
+    compared = {ast.unparse(part) for part in ast.walk(node.test)}
+    targets = (each.targets[0] for each in node.body if isinstance(each, ast.Assign))
+    parts = (part for target in targets for part in getattr(target, "elts", [target]))
+    return any(ast.unparse(part) in compared for part in parts)

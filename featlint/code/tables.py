@@ -14,7 +14,7 @@ SAME_ROWS = frozenset(
     expm1 ffill flatten float FloatTensor from_numpy get_dummies infer_objects list log log10 log1p
     log2 nan_to_num normalize pad_sequences ravel reindex reset_index reshape rint round Series
     sqrt square squeeze tensor to_categorical to_datetime DatetimeIndex to_frame to_numeric to_numpy
-    to_pandas drop_nulls collect lazy toarray todense tolist""".split()  # noqa: SIM905
+    to_pandas tocsr drop_nulls collect lazy toarray todense tolist""".split()  # noqa: SIM905
 )
 SOME_ROWS = frozenset({"head", "tail", "take"})
 MIXES = frozenset("add clip div divide fill_null fillna map mask mul replace sub subtract".split())  # noqa: SIM905
@@ -35,7 +35,7 @@ def method(call: Call, table: Value) -> Value | None:
         return Value() if call.name == "count" else table.alike(kind=Kind.OTHER)
     if table.kind in (Kind.SCORE, Kind.SCORES):
         return scores.method(call, table)
-    if call.name in JOINS and table.items:
+    if call.name in JOINS and table.items and table.kind is Kind.OTHER:
         return concat(table.items, beside=call.name in BESIDE or _sideways(call, 0))
     if call.name in JOINS and table.kind is Kind.OTHER:  # a list that was filled in a loop
         return table.anonymous() if _sideways(call, 0) else table.alike()
@@ -158,7 +158,7 @@ def _cells(call: Call, table: Value) -> Value | None:
         else:
             more = frozenset(taint for taint in more if taint.cause not in OWN_TARGET)
         return table.tainted(more)
-    if name in SAME_ROWS or name in FITS or (name == "to_dict" and table.gives):
+    if name in SAME_ROWS or name in FITS or (table.gives and not table.fit):
         return table.alike()
     return None
 

@@ -69,7 +69,7 @@ class Value(Struct, eq=False):
     column: str | None = None  # set if it is one column
     gives: Taints = CLEAN  # what a statistic or a fitted step does to a table it is applied to
     learns: Taints = CLEAN  # the same before the step is fitted
-    fit: Fit | None = None  # of a model, or of the model that made these predictions
+    fit: Fit | None = None  # of a model, or of the model behind these predictions or scores
     constant: Any = None
     names: frozenset[str] = frozenset()  # column names that it is known to hold
     traits: frozenset[Trait] = frozenset()
@@ -83,7 +83,7 @@ class Value(Struct, eq=False):
     def alike(self, **changes: Any) -> Value:
         """A new value with the same data."""
         made = Value(self.kind, self.rows, self.taints, self.column, self.gives)
-        if self.kind is Kind.PREDICTIONS:
+        if self.kind is not Kind.OTHER:
             made.fit = self.fit
         for name, value in changes.items():
             setattr(made, name, value)

@@ -184,7 +184,8 @@ def test_one_cause_is_said_once_and_a_comment_excuses_only_its_own_line():
 
 def test_too_many_calls_are_not_passed_over_in_silence(monkeypatch):
     monkeypatch.setattr("featlint.code.expressions.MOST_CALLS", 3)
-    assert [p.kind for p in scanned(write("a.py", "def f(): pass\n" + "f()\n" * 9))] == ["unread"]
+    for code in ("def f(): pass\n" + "f()\n" * 9, START + "for each in (df, df): pass\n" * 9):
+        assert [practice.kind for practice in scanned(write("a.py", code))] == ["unread"]
 
 
 RULES = {

@@ -21,7 +21,7 @@ from featlint.code.values import (
     text,
 )
 
-MOST_CALLS = 20_000  # of a script's own functions
+MOST_CALLS = 5000  # of a script's own functions
 ADDS = ("append", "add", "extend", "update")
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 

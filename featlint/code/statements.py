@@ -67,8 +67,9 @@ class Statements(Expressions):
             case ast.Return():
                 self.returns.append(self.value(node.value))
             case ast.For() | ast.AsyncFor():
-                for each in loops.elements(self.value(node.iter)):
-                    self.assign(node.target, each)
+                each = loops.elements(self.value(node.iter))
+                for item in each if len(each) == 1 or self.may_enter(node) else [Value()]:
+                    self.assign(node.target, item)
                     self.block(node.body)
             case ast.While():
                 self.block(node.body)

@@ -68,8 +68,8 @@ class Statements(Expressions):
                 self.returns.append(self.value(node.value))
             case ast.For() | ast.AsyncFor():
                 each = loops.elements(self.value(node.iter))
-                for item in each if len(each) == 1 or self.may_enter(node) else [Value()]:
-                    self.assign(node.target, item)
+                for one in each if len(each) == 1 or self.may_enter(node) else [Value()]:
+                    self.assign(node.target, one)
                     self.block(node.body)
             case ast.While():
                 self.block(node.body)

@@ -4,7 +4,7 @@ Why it matters: Shuffle one twin and the model leans on the other, so each looks
 then hides a real driver, and pruning by importance may drop all of them.
 
 How it is measured: Each member of a family of twins is shuffled alone on held-out rows, and then
-all of them together. The rule fires when the family carries a twentieth or more of all importance, and
+all of them together. The rule fires when the family carries 5% or more of all importance, and
 a member alone gets under half of that. That must also change a ranking or a decision: the member
 falls below a feature that the family outranks, or gets under a quarter, and so would be pruned.
 

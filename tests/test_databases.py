@@ -4,6 +4,7 @@ import json
 import sqlite3
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import servers
 from remote_cases import findings, refusal, result, write
 
 import featlint
-from featlint.sources import databases, table
+from featlint.sources import databases, session, table
 
 duckdb = pytest.importorskip("duckdb")
 ORDERED = "SELECT spend, cents, tenure, city, payout, y FROM churn ORDER BY n; -- as in training"
@@ -246,6 +247,7 @@ def test_no_error_shows_a_password(cli, request, name, monkeypatch):
         cases = {
             url.replace(servers.PASSWORD, "wr0ng"): "password authentication failed",
             url.replace(servers.PASSWORD, "wr0ng@wr0ng"): "%40",
+            url.replace(servers.PASSWORD, "wr0ng`wr0ng wr0ng"): "Cannot read",
             down: str(port),
         }
         for address, cause in cases.items():
@@ -293,6 +295,11 @@ def test_the_files_of_a_query_start_at_the_config_that_holds_it(cli, rows):
     write({"sql": "FROM 'churn.parquet'"}, "shared/base.yaml")
     Path("featlint.yaml").write_text("extends: shared/base.yaml")
     assert result(cli, "--select", "missing-holdout")["data"]["rows"] == 400
+
+
+def test_trust_does_not_spread_to_another_thread():
+    with session.opened(trusted=True), ThreadPoolExecutor() as pool:
+        assert session.current().trusted and not pool.submit(session.current).result().trusted
 
 
 def test_configs_share_one_run_of_a_query(cli, duck, queries):

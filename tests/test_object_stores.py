@@ -2,9 +2,11 @@
 
 import io
 import logging
+import re
 import sys
 from uuid import uuid4
 
+import pyarrow as pa
 import pytest
 import servers
 from remote_cases import findings, refusal, result, write
@@ -80,7 +82,7 @@ def test_every_layout_gives_the_findings_of_the_file(cli, bucket, churn, monkeyp
 def test_only_the_current_files_of_a_delta_table_are_fetched(cli, bucket, churn, downloads):
     deltalake = pytest.importorskip("deltalake")
     rows = churn.replace({"city": {"Lima": "São Paulo/SP"}})
-    for frame in (rows[:50], rows):
+    for frame in map(pa.Table.from_pandas, (rows[:50], rows)):
         deltalake.write_deltalake("table", frame, mode="overwrite", partition_by=["city"])
     bucket.store.put("table", f"{bucket.url}/table", recursive=True)
     write(f"{bucket.url}/table")
@@ -136,6 +138,14 @@ def test_what_cannot_be_read_is_named(cli, bucket, churn, monkeypatch):
         for name in ("text/a.csv", "text/*.csv"):
             write(f"{bucket.url}/{name}")
             assert "Could not connect" in refusal(cli)
+
+
+def test_a_refused_key_is_not_taken_for_absent_data(cli, bucket, churn, monkeypatch):
+    bucket.put("parts/a.parquet", churn)
+    monkeypatch.setattr("moto.settings.INITIAL_NO_AUTH_ACTION_COUNT", 0)
+    for name in ("parts/a.parquet", "parts", "parts/*.parquet"):
+        write(f"{bucket.url}/{name}")
+        assert re.search("Forbidden|Access Key", refusal(cli))
 
 
 def test_a_secret_in_an_address_is_refused_and_not_shown(cli, bucket, port, monkeypatch):

@@ -22,6 +22,7 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
         *(path for path in git.staged() if path.is_symlink() or not path.is_file()),
     ]
     touched = {form(path) for path in changed for form in (os.path.realpath, os.path.abspath)}
+    named = [Path(os.path.relpath(path)) for path in named]
     for path, config in configs.among(_candidates(changed), named).items():
         if isinstance(config, InputError):
             # A broken config must not block commits that have nothing to do with it.
@@ -50,4 +51,5 @@ def affected(changed: Sequence[Path], named: Sequence[Path] = ()) -> Iterator[Co
 def _candidates(changed: Sequence[Path]) -> set[Path]:
     folders = {folder for path in changed for folder in Path(os.path.relpath(path)).parents}
     nearby = [folder / name for folder in folders for name in (DEFAULT, lockfile.NAME)]
-    return {*git.tracked(Path(), "*featlint*"), *changed, *nearby}
+    every = (*git.tracked(Path(), "*featlint*"), *changed, *nearby)
+    return {Path(os.path.relpath(path)) for path in every}

@@ -35,7 +35,7 @@ def among(files: Iterable[Path], named: Sequence[Path] = ()) -> Found:
                 paths += filter(Path.is_file, locked)
         elif _looks_like_a_config(path):
             paths.append(path)
-    found = {path: _loaded(path) for path in sorted({Path(os.path.relpath(p)) for p in paths})}
+    found = {path: _loaded(path) for path in sorted(set(paths))}
     extended = {base.resolve() for c in found.values() if isinstance(c, Config) for base in c.bases}
 
     def is_base(path: Path) -> bool:

@@ -14,11 +14,11 @@ NO_SECRETS = (
     "as in `s3://bucket/key`, with credentials in the store's usual settings"
 )
 # A path collapses `://` to `:/`. The password runs to the last `@`, in case it holds one itself.
-PASSWORD = re.compile(r"(?<=:/)/?[^\s:/]*:(?P<secret>[^\s`]+)(?=@)")
+PASSWORD = re.compile(r"(?<=:/)/?[^\s:/]*:(?P<secret>\S+|[^/@\n]+)(?=@)")
 PARAMETER = re.compile(
     r"(?i)(?:[?&;]|%3B|^|\s(?=password=))[\w.-]*"
     r"(?:pass(?:word|wd|code|phrase)?|pwd|secret|token|sig(?:nature)?|credentials?|key(?:_?id)?"
-    r"|credentials_base64)(?:=|%3D)(?P<secret>'[^']*'|[^\s&;`]+)"
+    r"|credentials_base64)(?:=|%3D)(?P<secret>'[^']*'|(?:[^\s&;`]|`\w)+)"
 )
 
 

@@ -1,5 +1,6 @@
 """From a config to evidence that is ready to be asked. The numeric libraries load here."""
 
+from contextvars import copy_context
 from functools import partial
 from typing import Any
 
@@ -48,7 +49,8 @@ def evidence(
     model = UserModel()
     if has_model:
         build = partial(user_model, config, dataset, metric.response, trust_code=options.trust_code)
-        (model,) = runner.each(build, [estimator])  # its trial fits may be slow; see `Runner.each`
+        # On a thread, since its trial fits may be slow (see `Runner.each`), but in this session.
+        (model,) = runner.each(partial(copy_context().run, build), [estimator])
     study = Study(dataset, settings.split, runner, metric, listed=settings.features or model.inputs)
     return Evidence(config, study, model, fingerprint, _replay(config, dataset, runner, options))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -98,10 +99,12 @@ def _write(rows: pa.Table, path: Path) -> Path:
 
 def _as_pandas_reads(column: pa.Array, field: pa.Field) -> pa.Array:
     """`pandas.read_sql` gives floats for decimals. ADBC sends PostgreSQL's as marked text."""
-    kind = (field.metadata or {}).get(b"ADBC:postgresql:typname")
-    column = plain(column)
-    if kind == b"uuid":
-        return text_column(cell and cell.hex() for cell in column.to_pylist())
+    marks, column = field.metadata or {}, plain(column)
+    kind = marks.get(b"ADBC:postgresql:typname")
+    if marks.get(b"ARROW:extension:name") == b"arrow.uuid":  # pyarrow before 18 has no such type
+        return text_column(cell and UUID(bytes=cell) for cell in column.to_pylist())
+    if kind == b"citext":
+        return column.cast(pa.string())
     if kind == b"numeric" or pa.types.is_decimal(column.type):
         return column.cast(pa.string()).cast(pa.float64())  # a direct cast is not correctly rounded
     return column
@@ -125,6 +128,7 @@ def _as_type(column: Any, type: pa.DataType) -> Any:
 
 
 def _hashes(array: pa.Array) -> np.ndarray:
+    array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
     type = array.type
     if pa.types.is_null(type) or pa.types.is_boolean(type):
         array, type = array.cast(pa.int8()), pa.int8()

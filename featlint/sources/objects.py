@@ -86,7 +86,7 @@ class Objects(Remote):
         root, is_delta = re.split(r"/[^/]*[*?\[]", path)[0], False
         if root != path:
             found = store.glob(path, detail=True)
-        elif (about := store.info(path))["type"] == "file":
+        elif (about := _info(store, path))["type"] == "file":
             root, _, last = path.rpartition("/")
             return Listing(root, {last: _version(about)})
         else:
@@ -131,6 +131,13 @@ class Objects(Remote):
         if any((folder / n).stat().st_size != size for n, (size, _) in listing.versions.items()):
             raise ValueError("a download was cut short")
         return folder
+
+
+def _info(store: Any, path: str) -> dict[str, Any]:
+    try:
+        return store.info(path)
+    except FileNotFoundError:  # its message is a bare path
+        raise ValueError("it does not exist") from None
 
 
 def _version(about: dict[str, Any]) -> tuple[int, str]:

@@ -19,10 +19,6 @@ TRUST = "If you trust this config, pass `--trust-code` or set `FEATLINT_TRUST_CO
 CREDENTIALS = re.compile(
     r"(AWS|AZURE|GOOGLE|MLFLOW|DATABRICKS|FSSPEC|PG)\w*(SECRET|PASSWORD|TOKEN|KEY(_ID)?|STRING)"
 )
-REFUSALS: dict[type, str] = {
-    FileNotFoundError: "it does not exist",
-    PermissionError: "access was refused",
-}
 
 
 @dataclass(frozen=True)
@@ -63,8 +59,6 @@ def failing(what: str, written: str = "", where: Any = None) -> Iterator[None]:
         hidden = addresses.secrets(VARIABLE.sub(lambda found: values[found[1]], written))
         hidden += [v for name, v in os.environ.items() if v and CREDENTIALS.fullmatch(name)]
         cause = str(getattr(error, "orig", None) or error)  # SQLAlchemy's would add the query
-        if type(error) in REFUSALS and not getattr(error, "filename", None):
-            cause = f"{REFUSALS[type(error)]} ({cause})"  # fsspec's say no more than a path
         for name, value in values.items():
             cause = cause.replace(value, f"${{{name}}}") if os.sep in value else cause
         # What follows a marked line or a blank one quotes the query.

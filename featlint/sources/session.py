@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +15,7 @@ class Session:
     trusted: bool = False  # a config file may connect
     shared: set[Path] = field(default_factory=set)  # local tables that several configs name
     answers: dict[Hashable, Any] = field(default_factory=dict)
-    _cleanup: ExitStack = field(default_factory=ExitStack)
+    cleanup: ExitStack = field(default_factory=ExitStack)
 
     def once(self, key: Hashable, work: Callable[[], Answer]) -> Answer:
         """A failure is remembered too, so that a wrong password is not tried again."""
@@ -32,25 +33,24 @@ class Session:
         from tempfile import TemporaryDirectory
 
         made = TemporaryDirectory(prefix="featlint-", ignore_cleanup_errors=True)
-        return Path(self._cleanup.enter_context(made))
-
-    def close(self) -> None:
-        self._cleanup.close()
+        return Path(self.cleanup.enter_context(made))
 
 
-# The first serves code that opens none, such as the hook, and trusts no config.
-_open = [Session()]
+# This one serves code that opens none, such as the hook, and trusts no config.
+_UNTRUSTING = Session()
+_current = ContextVar("session", default=_UNTRUSTING)  # each caller's thread has its own
 
 
 def current() -> Session:
-    return _open[-1]
+    return _current.get()
 
 
 @contextmanager
-def opened(trusted: bool) -> Iterator[Session]:
-    _open.append(session := Session(trusted))
+def opened(trusted: bool) -> Iterator[None]:
+    session = Session(trusted)
+    token = _current.set(session)
     try:
-        yield session
+        with session.cleanup:
+            yield
     finally:
-        _open[:] = [each for each in _open if each is not session]
-        session.close()
+        _current.reset(token)

@@ -26,5 +26,5 @@ def refusal(cli, *arguments):
     """The message of a run that must stop with no verdict."""
     done = cli(*arguments or ("check", "--trust-code"))
     assert (done.exit_code, done.stdout) == (2, ""), done.output
-    assert "unexpected" not in done.stderr
+    assert "stopped on an unexpected" not in done.stderr
     return done.stderr

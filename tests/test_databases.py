@@ -7,6 +7,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
@@ -14,6 +15,7 @@ import servers
 from remote_cases import findings, refusal, result, write
 
 import featlint
+from featlint.config.load import load
 from featlint.sources import databases, session, table
 
 duckdb = pytest.importorskip("duckdb")
@@ -295,6 +297,17 @@ def test_the_files_of_a_query_start_at_the_config_that_holds_it(cli, rows):
     write({"sql": "FROM 'churn.parquet'"}, "shared/base.yaml")
     Path("featlint.yaml").write_text("extends: shared/base.yaml")
     assert result(cli, "--select", "missing-holdout")["data"]["rows"] == 400
+
+
+def test_review_runs_the_query_once(cli, lite, queries, monkeypatch):
+    write(QUERY)
+    answers = iter(["late"])
+    terminal = SimpleNamespace(stdin=SimpleNamespace(isatty=lambda: True), exit=sys.exit)
+    monkeypatch.setattr("featlint.cli.review.sys", terminal)
+    monkeypatch.setattr("featlint.cli.review._ask", lambda *_: (next(answers, "skip"), ""))
+    done = cli("review", "--trust-code")
+    assert load(Path("featlint.yaml")).settings.unavailable == ["payout"], done.output
+    assert len(queries) == 1
 
 
 def test_trust_does_not_spread_to_another_thread():

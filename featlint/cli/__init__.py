@@ -16,6 +16,7 @@ from featlint.cli.terminal import say
 from featlint.config.addresses import redacted
 from featlint.core import VERSION
 from featlint.core.errors import InputError
+from featlint.sources import session
 
 # Each is the function of that name in the module of that name.
 COMMANDS = (
@@ -57,7 +58,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Exit 1 means findings, so nothing else may end that way."""
         try:
-            return super().invoke(ctx)
+            with session.opened(trusted=False):  # until `--trust-code` is seen
+                return super().invoke(ctx)
         except click.UsageError as error:  # it may quote an argument
             raise click.UsageError(redacted(error.format_message()), error.ctx) from None
         except (click.ClickException, click.exceptions.Exit):

@@ -10,6 +10,7 @@ from featlint.cli.terminal import say, show
 from featlint.commands.affected import affected
 from featlint.core.errors import InputError
 from featlint.engine.options import RunOptions
+from featlint.sources import session
 
 
 class Hook(click.Command):
@@ -34,6 +35,7 @@ class Hook(click.Command):
 @options.running
 def hook(changed: tuple[Path, ...], named: tuple[Path, ...], format: str, **fields: Any) -> None:
     """Lint the configs that these files affect, as a commit hook."""
+    session.current().trusted = False  # the hook never connects
     results, errors = [], []
     for config in affected(changed, named):
         if isinstance(config, InputError):

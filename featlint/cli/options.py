@@ -35,6 +35,11 @@ def _rule_list(name: str, help: str) -> Decorator:
     return click.option(name, multiple=True, metavar="RULE", callback=split, help=help)
 
 
+def _consent(_context: object, _option: object, trust_code: bool) -> bool:
+    session.current().trusted = trusted(trust_code)
+    return trust_code
+
+
 def formats(*names: str) -> Decorator:
     choice = click.Choice(names)
     return click.option("--format", type=choice, default=names[0], help="What to print.")
@@ -70,6 +75,7 @@ running = together(
         is_flag=True,
         envvar="FEATLINT_TRUST_CODE",
         show_envvar=True,
+        callback=_consent,
         help="Let the config run code and queries, open connections, and load pickles.",
     ),
 )
@@ -88,7 +94,7 @@ def config_at(path: Path) -> Config:
 
 @contextmanager
 def working(**fields: Any) -> Iterator[RunOptions]:
-    """The options of a run, with a progress bar and its fetched rows for as long as it lasts."""
+    """The options of a run, with a progress bar for as long as it lasts."""
     command = click.get_current_context().meta["command"]
-    with progress() as report, session.opened(trusted(fields.get("trust_code", False))):
+    with progress() as report:
         yield RunOptions(command=command, progress=report, **fields)

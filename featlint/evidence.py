@@ -50,7 +50,7 @@ class Evidence:
         self.thorough = False
         self.config, self.model, self.fingerprint = config, model, fingerprint
         self.dataset, self.label, self._study = study.dataset, study.metric.label, study
-        study.pinned = config.settings.keep
+        study.pinned = [name for name in study.names if matches(name, config.settings.keep)]
 
     @cached_property
     def _declared(self) -> Study:
@@ -122,7 +122,8 @@ class Evidence:
         listed = settings.features or self.used == candidates(study.names, settings)
         measured = replace(
             self._measured,
-            chosen=None if listed else self.used,
+            # A fitted model's inputs include those that are barred, and so were not measured.
+            chosen=self.model.inputs or (None if listed else self.used),
             leaks=with_relatives(study, leaks, declared),
             dominant=dominant_features(study, barred, bool(self.late)),
         )
@@ -154,6 +155,7 @@ class Evidence:
         study, facts = self.study, self.facts
         copies = study.named(study.association.twins(study.indices(facts.excluded)))
         barred = facts.excluded.union(facts.doubted, copies, (e.feature for e in facts.issues))
+        barred |= {name for name in study.names if matches(name, self.config.settings.protected)}
         return [name for name in study.names if name not in barred.difference(facts.unaccused)]
 
     def matters(self, name: str) -> bool:
@@ -260,7 +262,7 @@ class Evidence:
     @cached_property
     def uninformative(self) -> set[str]:
         """But for those that other findings speak of, or that the user keeps."""
-        spoken_for = [each.feature for each in self.facts.issues] + self.config.settings.keep
+        spoken_for = [each.feature for each in self.facts.issues] + list(self.study.pinned)
         spoken_for += [name for each in self.unstable for name in each.features]
         return set(uninformative_features(self.study, self.by_family)).difference(spoken_for)
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
+from featlint.config.roles import matches
 from featlint.config.schema import Config, Settings
 from featlint.core.errors import NotApplicable, NotRun
 from featlint.core.facts import Facts, Holdout
@@ -113,6 +114,10 @@ class Audit:
         raise NotRun(
             "the lock holds no replay" if self.locked else "replaying `build` needs `--trust-code`"
         )
+
+    def kept(self, names: Iterable[str]) -> list[str]:
+        """Those that `keep` tells all advice to spare."""
+        return [name for name in names if matches(name, self.settings.keep)]
 
     def seen(self, kind: str) -> list[Practice]:
         return [practice for practice in self.practices if practice.kind == kind]

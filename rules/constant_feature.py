@@ -26,6 +26,7 @@ KINDS = {"empty": "empty", "constant": "constant", "nearly-constant": "nearly co
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     facts = audit.facts
     found = [q for q in facts.issues if q.kind in KINDS and facts.uses([q.feature])]
+    found = [issue for issue in found if not audit.kept([issue.feature])]
     if not found:
         return
     found.sort(key=lambda issue: issue.feature)

@@ -25,7 +25,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     facts = audit.facts
     for issue in facts.issues:
         name = issue.feature
-        if issue.kind == "identifier" and facts.uses([name]) and name not in facts.excluded:
+        spared = name in facts.excluded or audit.kept([name])
+        if issue.kind == "identifier" and facts.uses([name]) and not spared:
             bars = [Bar(name, issue.share, marked=True)]
             yield Finding(
                 features=[name],

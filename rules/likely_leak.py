@@ -46,6 +46,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         advice = JOINT if len(leak.features) > 1 else SEVERAL if others else ONE
         finding = of_leak(audit, leak, remove=names, advice=advice)
         finding.features = names
+        finding.evidence["joint"] = any(len(each.features) > 1 for each in group)
         finding.message += f" The same holds for {listed(others)}." if others else ""
         if partners := [name for name in leak.partners if name not in names]:
             finding.advice += f" That is no reason to drop {listed(partners)}."

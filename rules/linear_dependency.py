@@ -47,5 +47,5 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
 
 
 def _spare(audit: Audit, names: list[str]) -> str:
-    free = [name for name in names if name not in audit.settings.keep]
+    free = [name for name in names if not audit.kept([name])]
     return f"`{free[0]}`" if free else "one"

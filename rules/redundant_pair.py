@@ -20,6 +20,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.facts import MEASURES, RECORDED_FROM, TWINS, Family, Measure, families_among
@@ -47,6 +48,7 @@ class Options(Thresholds):
 @rule("redundant-pair", "warning", needs="model", steps=(3,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     families, evidence = audit.facts.families(options.threshold, options.measures), audit.live
+    families = [replace(family, pinned=audit.kept(family.members)) for family in families]
     trials: Sequence[Trial | None] = [None] * len(families)
     if evidence or options.threshold < RECORDED_FROM:
         study, clean = audit.evidence.study, audit.facts.clean
@@ -58,6 +60,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     for family, trial in zip(families, trials, strict=True):
         keep = trial.keep if trial else family.keep
         drop = [name for name in family.members if name not in keep]
+        if not drop:  # the config keeps them all
+            continue
         bars = [Bar(" and ".join(pair.features), pair.value) for pair in family.pairs[:6]]
         finding = Finding(
             features=family.members,

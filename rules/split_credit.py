@@ -5,8 +5,8 @@ then hides a real driver, and pruning by importance may drop all of them.
 
 How it is measured: Each member of a family of twins is shuffled alone on held-out rows, and then
 all of them together. The rule fires when the family carries 5% or more of all importance, and
-a member alone gets under half of that. That must also change a ranking or a decision: the member
-falls below a feature that the family outranks, or gets under a quarter, and so would be pruned.
+a member alone gets under half of that. That must also change a ranking or a decision: every member
+falls below a feature that the family outranks, or one gets under a quarter and so would be pruned.
 
 When it is wrong: It describes the model as it is. If you never rank or explain features, it does
 no harm.
@@ -55,12 +55,12 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
         if not understated:
             continue
-        weakest = alone[name := understated[-1]]
+        best, weakest = alone[names[0]], alone[name := understated[-1]]
         place, fallen = (
-            1 + sum(e.score.mean > own.score.high for e in others) for own in (whole, weakest)
+            1 + sum(e.score.mean > own.score.high for e in others) for own in (whole, best)
         )
         if fallen > place:
-            cost = f"Together they rank {place:,}. Alone, `{name}` ranks {fallen:,} at best."
+            cost = f"Together they rank {place:,}. Alone, none ranks above {fallen:,}."
         elif weakest.loss.mean < WEAK * whole.loss.mean:
             cost = f"Pruning by importance would take `{name}` for a weak column."
         else:

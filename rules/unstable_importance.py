@@ -51,7 +51,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             Bar(n, v, v - 1.96 * e, v + 1.96 * e, marked, len(rows))
             for n, v, e, marked, rows in parts
         ]
-        droppable = set(found.features).isdisjoint(audit.settings.keep)
+        droppable = not audit.kept(found.features)
         where = counted(len(strong), noun)
         if found.reverses:
             claim = f"The effect of {names} reverses: its correlation with the target is "

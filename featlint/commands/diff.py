@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from featlint.commands.revision import Revision
 from featlint.config import paths
 from featlint.config.load import load
+from featlint.config.roles import is_glob
 from featlint.config.schema import Config
 from featlint.core.errors import InputError, TooLittleData
 from featlint.core.findings import Estimate, Finding
@@ -85,6 +86,9 @@ def _as_it_was(
         split=replace(settings.split, test=current.split.test or settings.split.test),
         features=[name for name in listing or () if name in header] or None,
         exclude=[name for name in settings.exclude if name in header],
+        protected=[name for name in settings.protected if is_glob(name) or name in header],
+        keep=[name for name in settings.keep if is_glob(name) or name in header],
+        descriptions={},
         categorical=[name for name in settings.categorical if name in header],
         # A fitted model's file is today's, whatever it was then.
         model=None if settings.model and settings.model.path else settings.model,

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from featlint.config import edit
 from featlint.config.declared import when
 from featlint.config.load import load
-from featlint.config.roles import matches
 from featlint.config.schema import Config
 from featlint.core.findings import Finding
 from featlint.core.text import score
@@ -59,6 +58,11 @@ class Review:
                 late = self.config.settings.unavailable
                 while (yield from self._round(TIMING)):
                     pass
+                if late == self.config.settings.unavailable and self.evidence.model.refit:
+                    self.evidence.thorough = True  # as sign-off will ask
+                    while (yield from self._round(TIMING[-1:])):
+                        pass
+                    self.evidence.thorough = False
                 if late == self.config.settings.unavailable:
                     # Dropping a stand-in changes what the other questions are.
                     while (yield from self._round(())) and self.dropped:
@@ -66,7 +70,8 @@ class Review:
                     return
 
     def _round(self, rules: tuple[str, ...]) -> Generator[Question, None, bool]:
-        findings = judge(self.config, replace(self.options, select=rules), self.evidence).findings
+        options = replace(self.options, select=rules, scored=False)
+        findings = judge(self.config, options, self.evidence).findings
         findings.sort(key=lambda each: TIMING.index(each.rule) if each.rule in TIMING else 9)
         before = len(self.asked)
         for question in (q for finding in findings for q in self._of(finding)):
@@ -106,7 +111,7 @@ class Review:
             question.rule == "proxy-feature"
             and not self.evidence.model.inputs
             and set(question.features) < set(self.evidence.used)
-            and not any(matches(name, self.config.settings.keep) for name in question.features)
+            and set(question.features).isdisjoint(self.evidence.study.pinned)
         )
 
     def drop(self, names: Sequence[str]) -> None:
@@ -134,7 +139,7 @@ class Review:
         gain = evidence.gain([name for name in names if name in evidence.confirmed], names)
         return (
             f"{evidence.label}: {score(gain.before.mean)} on the confirmed features, and "
-            f"{score(gain.after.mean)} on all {len(names):,} that remain."
+            f"{score(gain.after.mean)} on all {len(names):,} that remain ({gain.after.model})."
         )
 
     def _reload(self) -> None:

@@ -59,6 +59,9 @@ def _set_aside(evidence: Evidence) -> dict[str, Reason]:
     for proof in facts.replay.leaks if facts.replay else ():
         if proof.feature in facts.excluded:
             found[proof.feature] = Reason(False, "leak", f"Replay proves `{proof.rule}`.")
+    for name in study.names:
+        if matches(name, evidence.config.settings.protected):
+            found[name] = Reason(False, "unavailable", "It is listed under `protected`.")
     late = (
         name
         for name in evidence.dataset.header

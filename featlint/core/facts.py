@@ -84,13 +84,15 @@ class Family(Struct, dict=True):
 
     members: list[str]  # the best predictor first
     pairs: list[Pair]  # the closest first
+    pinned: Sequence[str] = ()  # the config's `keep`
 
     @cached_property
     def keep(self) -> list[str]:
         """Association is not transitive: a member stays unless a better one stands in for it."""
-        keep, links = list[str](), {frozenset(pair.features) for pair in self.pairs}
+        keep = [name for name in self.members if name in self.pinned]
+        links = {frozenset(pair.features) for pair in self.pairs}
         for name in self.members:
-            if not any(frozenset((name, other)) in links for other in keep):
+            if name not in keep and not any(frozenset((name, other)) in links for other in keep):
                 keep.append(name)
         return keep
 

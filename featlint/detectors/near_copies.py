@@ -53,16 +53,21 @@ def near_copies(study: Study) -> NearCopies | None:
     )
     queries = QUERIES if part == 1 else 4 * QUERIES
     theirs = search.near(test.x[subsample(len(test), queries)])
-    least = max(FEW / 2, SHARE * part * len(theirs.x))
+    asked = [theirs]
+    if study.split.method == "random" and len(test) < queries:  # so that the seed decides less
+        own = subsample(len(train), 4 * queries)
+        asked.append(search.near(train.x[own], own))
+    total = sum(len(each.x) for each in asked)
+    least = max(FEW / 2, SHARE * part * total)
     partners: dict[Likeness, Partner] = {
         "jitter": search.before_a_gap,
         "refreshed": search.all_but_one,
     }
     for kind, partner in partners.items():
-        count = np.sum(partner(theirs)[0] >= 0)
+        count = sum(np.sum(partner(each)[0] >= 0) for each in asked)
         if count >= least and search.share_their_target(partner, queries):
-            return NearCopies(kind, round(float(min(count / len(theirs.x) / part, 1)), 3))
-    lined = search.on_a_line(theirs)
+            return NearCopies(kind, round(float(min(count / total / part, 1)), 3))
+    lined = np.concatenate([search.on_a_line(each) for each in asked])
     if study.task.classes and lined.sum() >= least and search.is_lopsided(queries):
         return NearCopies("interpolated", round(float(lined.mean()), 3))
     return None

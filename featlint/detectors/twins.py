@@ -14,7 +14,8 @@ from featlint.stats.arrays import FEW, standardised
 from featlint.stats.levels import LENIENT, PER_TABLE
 
 REFITS = 4  # families that get a refit of their own when dropping every twin at once costs score
-LARGE_LOSS = 0.05
+LARGE_LOSS, HUGE_LOSS = 0.05, 0.2
+NOTICEABLE = 0.005  # of the target; two refits of a good model differ by less through chance alone
 AS_STRONG = 0.8  # a twin at 0.9 keeps about this share of the other's R²
 CHANCE = 10  # over the rows: the R² that noise can give
 NUDGE, MOST_BANDS = 1e-6, 100
@@ -71,7 +72,8 @@ def twin_families(
     measures: Sequence[Measure] = MEASURES,
 ) -> list[Family]:
     pairs = study.pairs(threshold, measures)
-    return families_among(names, pairs, strengths(study, pairs))
+    families = families_among(names, pairs, strengths(study, pairs))
+    return [replace(family, pinned=study.pinned) for family in families]
 
 
 def trials(
@@ -124,7 +126,8 @@ def signs_flip(study: Study, family: Family) -> bool:
 
 def _costly(gain: Gain) -> bool:
     """A large loss need not be proven: it is the advice to drop that needs the proof."""
-    return gain.real or (gain.loss.mean >= LARGE_LOSS and gain.loss.p < LENIENT)
+    large = gain.loss.mean >= LARGE_LOSS and gain.loss.p < LENIENT
+    return (gain.real or large) and (gain.explained >= NOTICEABLE or gain.loss.mean >= HUGE_LOSS)
 
 
 def _reranked(study: Study, family: Family, importance: Mapping[str, Importance]) -> Family:

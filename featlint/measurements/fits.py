@@ -45,6 +45,7 @@ class Gain:
     after: Score
     change: Estimate
     loss: Statistic  # the fall in loss, as a share of the loss before
+    explained: float  # the same, as a share of the loss of a model that knows nothing
 
     @property
     def real(self) -> bool:
@@ -143,7 +144,9 @@ class Fits:
         (was, influence_was), (now, influence_now) = old.scored, new.scored
         change = Statistic.of(now - was, influence_now - influence_was, self.folds.dependence)
         fall = self.mean_difference((old.loss - new.loss) / self.mean_loss(old))
-        return Gain(self._score(old), self._score(new), change.widened().estimate, fall)
+        left = self.mean_loss(old) / self.metric.task.uncertainty(self.folds.y, self.folds.weight)
+        both = self._score(old), self._score(new)
+        return Gain(*both, change.widened().estimate, fall, fall.mean * left)
 
     def mean_difference(self, by_row: Array) -> Statistic:
         """For a test that two models' losses are equal."""

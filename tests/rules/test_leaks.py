@@ -215,3 +215,10 @@ def test_a_small_pure_patch_inside_an_amount_is_no_leak():
     price, y = table.rng.uniform(0, 100, 6000), table.event()
     y[(price > 50) & (price < 53)] = 1
     assert named(table.case(y, {"a": price}), RULE) == []
+
+
+def test_numbering_by_outcome_is_found_where_the_other_columns_already_score_perfectly():
+    table = Table(400)
+    y = (np.arange(400) < 250).astype(int)
+    columns = {f"lab{i}": 2.2 * y + table.normal() for i in range(12)} | {"id": np.arange(400)}
+    assert {"id"} in named(table.case(y, columns), "likely-leak")

@@ -132,3 +132,14 @@ def test_a_shared_code_for_missing_makes_no_twins_and_hides_none(codes, share):
     sensors = {"a": 70 + 5 * level, "b": 10 + 0.3 * level + table.normal(0.35), "copy": 80 + level}
     columns = {n: np.where(broken, codes[n == "b"], x.round(2)) for n, x in sensors.items()}
     assert named(table.case(table.event(), columns), RULE) == [{"a", "copy"}]
+
+
+def test_no_advice_drops_what_the_config_keeps_unless_it_leaks():
+    table = Table()
+    y = table.event()
+    columns = {"months": 12 * table.frame["age"] + table.normal(30), "zero": 0, "refund": y}
+    columns["code"] = [f"c{i}" for i in range(table.rows)]
+    result = lint(table.case(y, columns, keep=["month*", "zero", "code", "idle", "refund"]))
+    assert {name for each in result.findings for name in each.remove} == {"age", "refund"}
+    assert not any("idle" in each.features for each in result.findings)
+    assert named(table.case(y, columns, keep=["months", "age"]), RULE) == []

@@ -16,6 +16,7 @@ from featlint.stats.levels import PER_COLUMN
 
 # The share of the target explained. Outcomes bunch in time, so patches prove less than a trend.
 TRENDING, PATCHY = 0.07, 0.2
+NEARLY_ALL, AHEAD = 0.8, 0.05  # the same share: in all, and beyond the best other column
 TREND, IN_TIME_ORDER = 0.2, 0.9  # rank correlations: with the target, and with time
 DIGITS, PATTERNS = re.compile("[0-9]+"), 12
 
@@ -42,8 +43,16 @@ def ordered_identifiers(study: Study, columns: Sequence[int]) -> Iterator[Leak]:
         if seen.p < PER_COLUMN
         and seen.explained >= (TRENDING if abs(seen.spearman) > TREND else PATCHY)
     ]
-    if found and _lend_score(study, columns, [each.serial for each in found]):
+    if found and (_outdo(study, found) or _lend_score(study, columns, [e.serial for e in found])):
         yield from (Leak(features=[e.serial.name], mechanism="identifier", proof=e) for e in found)
+
+
+def _outdo(study: Study, found: list[Ordered]) -> bool:
+    """A column that the file was sorted by would explain as much. This needs no refit, which has
+    nothing to show where the other columns already score perfectly."""
+    own = {each.serial.name for each in found}
+    rest = (e.explained for n, e in zip(study.names, study.relevance, strict=True) if n not in own)
+    return max(each.explained for each in found) > max(NEARLY_ALL, max(rest, default=0) + AHEAD)
 
 
 def _lend_score(study: Study, columns: Sequence[int], serials: list[Binned]) -> bool:

@@ -144,7 +144,7 @@ def test_a_score_with_a_leak_is_marked_and_only_then_repeated_without():
         keys = {"configured": configured, "without_leaks": clean, "test": configured}
         scores = Scores(metric="roc_auc", label="AUC", folds="5 folds", **keys)
         found = render([result(scores=scores)], "text").splitlines()[1:-2]
-        return {line.partition(":")[0].strip(): "includes a suspected" in line for line in found}
+        return {line.partition(":")[0].strip(): "with a suspected leak" in line for line in found}
 
     assert lines(clean) == {"as configured": False, "on the test rows": False}
     assert lines(whole) == {
@@ -391,3 +391,23 @@ def test_questions_follow_the_defects_under_a_heading(format):
     order = ["`late`", "Open questions", "`early`", "Is it known in time?"]
     assert sorted(order, key=text.index) == order
     assert "1 question open" in text
+
+
+def test_the_only_score_of_a_quick_run_is_marked_too():
+    scores = Scores(metric="r2", label="R²", folds="5 folds", configured=Score(0.9, 0.8, 1, 3, "m"))
+    marks = {
+        "with a suspected leak": finding(remove=["boat"]),
+        "timing not confirmed": finding(rule="unconfirmed-timing"),
+        "features, m\n": finding(rule="constant-feature", remove=["boat"]),
+    }
+    for mark, cause in marks.items():
+        assert mark in render([result(cause, scores=scores)], "text")
+
+
+def test_a_long_list_to_drop_stays_under_its_heading():
+    many = twins(4)
+    many[0].remove = [f"copy_{i}" for i in range(30)]
+    lines = render([result(*many)], "text").splitlines()
+    own = [line for line in lines if "copy_" in line]
+    assert {line.index("`copy_") for line in own} == {lines[1].index("Drop")}
+    assert max(map(len, own)) <= 80 and "".join(own).count("copy_") == 30

@@ -126,8 +126,8 @@ def test_tables_show_disagreement_and_advice():
     assert "cancel_fee suspected leak" in shown["methods"]
     for row in (
         "tenure Months since sign-up 25% 0.40 0.200 ± 0.004 Confirmed by billing team Question",
-        "cancel_fee 0% 0.20 – Suspected leak Remove finding 1",
-        "usage_change not in use 0% 0.13 0.038 ± 0.004 Not confirmed Add finding 2",
+        "cancel_fee 0% 0.20 – Suspected leak Remove (1)",
+        "usage_change not in use 0% 0.13 0.038 ± 0.004 Not confirmed Add (2)",
     ):
         assert row in shown["features"]
 

@@ -9,6 +9,7 @@ from test_report import Page
 
 from featlint.core.proofs import Proof, Replay
 from featlint.core.result import Result
+from featlint.data import sample
 from featlint.output import report
 
 STATED = [{"features": ["a*", "visits"], "reason": "on the form", "by": "onboarding"}]
@@ -116,7 +117,7 @@ def test_serving_rows_outrank_a_statement(tmp_path):
     page = shown(result, tmp_path)
     assert re.search(r"age 0\.\d+ Differs in serving", page["summary"])
     assert re.search(r"plan 0\.\d+ Confirmed by the serving rows", page["summary"])
-    assert "No serving" not in page["summary"]
+    assert "No serving" not in page["summary"] and "1,500 serving rows" in page["summary"]
     assert "1,500 compared by key" in page["proofs"] and "Differ age" in page["proofs"]
 
 
@@ -132,3 +133,13 @@ def test_a_replay_says_what_it_did_and_could_not_do():
     for part in ("9 builds", "deleted later", "look-ahead in high", "noise. It differs", "failed"):
         assert part in page["proofs"]
     assert "deleted later" not in page["data"]
+
+
+def test_events_are_counted_back_from_a_sample_that_favours_them(monkeypatch):
+    monkeypatch.setattr(sample, "TRAIN_ROWS", 600)
+    table = Table(4000)
+    y = table.event(-4)
+    keys = {"time": "day", "split": {"method": "time"}}
+    data = lint(table.case(y, {"day": table.days()}, **keys), "constant-feature").data
+    assert "favoured" in data.sampling
+    assert data.classes["1"] == y[: data.train_rows].sum()

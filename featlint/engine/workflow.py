@@ -21,7 +21,7 @@ STEPS: dict[str, dict[str, str | None]] = {
     },
     "Use correlation only to cluster twins (near-duplicate features)": {
         "no twins are in use": "redundant-pair",
-        "any cut on correlation kept the signal": "correlation-cut",
+        "correlation with the target cut no signal": "correlation-cut",
     },
     "Screen generously, so that no signal is cut": {
         "no candidate with signal is left out": "lost-signal",
@@ -41,6 +41,7 @@ STEPS: dict[str, dict[str, str | None]] = {
 
 def checklist(outcomes: Sequence[RuleOutcome], findings: Sequence[Finding]) -> list[Step]:
     ended = {each.rule: each.status for each in outcomes}
+    grave = {each.rule for each in outcomes if each.status == "found" and each.severity != "info"}
     steps = []
     for number, (title, claims) in enumerate(STEPS.items(), 1):
         names = [name for name in ended if number in rules()[name].steps]
@@ -53,7 +54,7 @@ def checklist(outcomes: Sequence[RuleOutcome], findings: Sequence[Finding]) -> l
             status = "problem"
         elif any(each.question for each in own):
             status = "question"
-        elif {name for name in names if ended[name] == "found"} - {each.rule for each in own}:
+        elif grave.intersection(names) - {each.rule for each in own}:
             status = "waived"
         elif not checked:
             status = "unchecked"

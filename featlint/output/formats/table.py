@@ -76,7 +76,8 @@ def _association(finding: Finding) -> str:
 
 
 def _beside(row: Row) -> list[str]:
-    pairs = ((f"{c.rule}: {c.message} {c.cost}".strip(), c.advice) for c in row.companions)
+    """A companion's message would only name the row's columns again."""
+    pairs = ((f"{c.rule}: {c.cost or c.message}", c.advice) for c in row.companions)
     return [text for pair in pairs for text in pair]
 
 

@@ -1,5 +1,6 @@
 """For a terminal or a commit hook. Lines are not wrapped, so that they can be searched."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from featlint.output.formats.table import Table, tabulated
 from featlint.output.safe import visible
 
 INDENT = "    "
+LINE = 80 - len(INDENT)
 WIDEST = 32  # characters of a cell that still sets the width of its column
 COLORS = {
     "error": "red",
@@ -63,21 +65,33 @@ def _group(group: Group, color: bool) -> str:
             lines += [INDENT + _headline(each, None, each.message, color), *_details(each, 2)]
         return "\n".join(lines)
     table = tabulated(group)
-    lines = [INDENT + line for line in (*_table(table), *map(visible, table.footnotes))]
+    lines = [visible(INDENT + line) for line in (*_table(table), *table.footnotes)]
     return "\n".join([_headline(group.first, group.location, table.title, color), *lines])
 
 
 def _table(table: Table) -> Iterator[str]:
     """A numbered line a finding, with its notes below it. A long cell pushes the rest along."""
-    rows = [(str(n), list(map(visible, cells)), notes) for n, cells, notes in table.lines]
+    rows = [(str(line.number), line.cells, line.notes) for line in table.lines]
     if table.headings[1:]:
         rows.insert(0, ("", table.headings, []))
-    columns = zip(*(cells for _, cells, _ in rows), strict=True)
-    widths = [max((len(c) for c in column if len(c) <= WIDEST), default=0) for column in columns]
+    columns = zip(*(cells[:-1] for _, cells, _ in rows), strict=True)
+    widths = [max(len(cell) for cell in column if len(cell) <= WIDEST) for column in columns]
     digits = len(rows[-1][0])
+    indent = digits + sum(widths) + 2 * len(widths) + 2
     for number, cells, notes in rows:
-        yield "  ".join([number.rjust(digits), *map(str.ljust, cells, widths)]).rstrip()
-        yield from (f"{'':{digits}}    {visible(note)}" for note in notes)
+        first, *rest = _runs(cells[-1], LINE - indent) if widths else cells
+        yield "  ".join([number.rjust(digits), *map(str.ljust, cells, widths), first])
+        yield from (" " * indent + run for run in rest)
+        yield from (f"{'':{digits}}    {note}" for note in notes)
+
+
+def _runs(names: str, room: int) -> list[str]:
+    """A list broken between names, since a terminal would wrap it under the wrong heading."""
+    first, *rest = re.split("(?<=`,) (?=`)", names)
+    runs = [first]
+    for name in rest:
+        runs[-1:] = [f"{runs[-1]} {name}"] if len(runs[-1] + name) < room else [runs[-1], name]
+    return runs
 
 
 def _headline(finding: Finding, location: Location | None, text: str, color: bool) -> str:

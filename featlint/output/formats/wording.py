@@ -3,9 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from featlint.core.findings import SEVERITIES, Estimate, Finding
-from featlint.core.result import STAND_IN, Change, Declared, Result, Score, Scores, Skipped, Waived
-from featlint.core.text import counted, listed, number
+from featlint.core.findings import SEVERITIES, Finding
+from featlint.core.result import Change, Declared, Result, Scores, Skipped, Waived
+from featlint.core.text import counted, listed
+from featlint.output.formats.scores import SCORES, cautions, distinct, interval, stand_in
 
 BASELINE = "It is in the baseline, so it does not count."
 QUESTIONS = "Open questions, which only a person can answer"
@@ -14,14 +15,6 @@ SKIPS = {
     "not-assessed": "Could not assess",
     "not-run": "Not run",
     "not-applicable": "Not applicable",
-}
-SCORES = {
-    "configured": "as configured",
-    "without_leaks": "without suspected leaks",
-    "confirmed": "confirmed features alone",
-    "recommended": "as recommended",
-    "all_candidates": "all clean candidates",
-    "test": "on the test rows",
 }
 MOST_NAMES = 12
 
@@ -109,31 +102,6 @@ def tally(result: Result) -> str:
     return "; ".join(parts)
 
 
-def leaking(scores: Scores) -> set[str]:
-    """The scores that include a suspected leak, by their keys."""
-    whole, clean = scores.configured, scores.without_leaks
-    if not (whole and clean and clean.features < whole.features):
-        return set()
-    return {key for key in SCORES if key == "test" or getattr(scores, key) == whole}
-
-
-def distinct(scores: Scores) -> dict[str, Score]:
-    """The scores by their keys, less any that repeats an earlier one or is of no features."""
-    found: dict[str, Score] = {}
-    for key in SCORES:
-        score = getattr(scores, key)
-        new = score and score.features and score not in found.values()
-        if new or (score and key in ("configured", "test")):
-            found[key] = score
-    return found
-
-
-def stand_in(result: Result) -> bool:
-    """Whether the folds were scored with featlint's model, and not with the user's."""
-    score = result.scores and result.scores.configured
-    return bool(score and score.model == STAND_IN)
-
-
 def unexamined(result: Result) -> list[tuple[str, str]]:
     """What a run on data could not look at, each with the key that it lacked."""
     if not result.data:
@@ -162,7 +130,7 @@ def sections(result: Result) -> list[Section]:
         Section("Unusable columns", [f"{listed(n, MOST_NAMES)}: {why}" for why, n in unusable]),
         *_skips(result.skipped),
         Section("Not examined", [unseen] if unseen else []),
-        *([_scores(result.scores)] if result.scores else []),
+        *([_scores(result.scores, cautions(result))] if result.scores else []),
         *([_change(result.change, result.scores)] if result.change else []),
         Section("Blocks sign-off", result.blockers or [], urgent=True),
     ]
@@ -196,23 +164,10 @@ def _skips(skipped: list[Skipped]) -> list[Section]:
     return found
 
 
-def _interval(value: Estimate | Score, signed: bool = False) -> str:
-    mean, low, high = (
-        "unknown" if x is None or x != x else f"{'+' if signed and x > 0 else ''}{_figure(x)}"
-        for x in (value.mean, value.low, value.high)
-    )
-    return f"{mean} ({low} to {high})"
-
-
-def _figure(value: float) -> str:
-    return f"{value:.3f}" if 0.001 <= abs(value) < 10 else number(value)
-
-
-def _scores(scores: Scores) -> Section:
-    marked = leaking(scores)
+def _scores(scores: Scores, marks: dict[str, str]) -> Section:
     lines = [
-        f"{SCORES[key]}: {_interval(score)}, {counted(score.features, 'feature')}, {score.model}"
-        + "; includes a suspected leak" * (key in marked)
+        f"{SCORES[key]}: {interval(score)}, {counted(score.features, 'feature')}, {score.model}"
+        + (f"; {marks[key]}" if key in marks else "")
         for key, score in distinct(scores).items()
     ]
     label = scores.label[:1].upper() + scores.label[1:] if " " in scores.label else scores.label
@@ -228,7 +183,7 @@ def _change(change: Change, scores: Scores | None) -> Section:
     ] or ["The features and the findings are the same."]
     if change.score:
         label = scores.label if scores else "score"
-        lines.append(f"change in {label}: {_interval(change.score, signed=True)}")
+        lines.append(f"change in {label}: {interval(change.score, signed=True)}")
     if change.note:
         lines.append(change.note)
     return Section(f"Since `{change.revision}`", lines, urgent=True)

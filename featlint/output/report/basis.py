@@ -8,7 +8,7 @@ from msgspec import Struct
 from featlint.core.findings import Estimate
 from featlint.core.result import DataSummary, Declared, FeatureRow, Result, Timing
 from featlint.core.text import counted, number
-from featlint.output.formats.wording import stand_in
+from featlint.output.formats.scores import stand_in
 from featlint.output.report.phrases import sentence
 
 GRAVITY: tuple[Timing, ...] = get_args(Timing)
@@ -37,6 +37,21 @@ def facts(result: Result) -> dict[str, str]:
             "featlint’s reference model (gradient-boosted trees), as a stand-in. "
             f"{why or 'The config names no `model`'}."
         )
+    if examined := _examined(result):
+        found["Also examined"] = sentence("; ".join(examined))
+    return found
+
+
+def _examined(result: Result) -> list[str]:
+    found = []
+    if replay := result.replay:
+        whole = not (replay.problem or replay.partial)
+        part = "replayed" if whole else "replayed only in part"
+        found.append(f"the feature code, {part} ({counted(replay.builds, 'build')})")
+    if serving := result.serving:
+        found.append(f"{counted(serving.rows, 'serving row')} ({serving.matched:,} by key)")
+    if result.declared and result.declared.code:
+        found.append("the training code, read but not run")
     return found
 
 

@@ -27,6 +27,7 @@ def table(result: Result, findings: list[Shown], most: int) -> Features:
     """Those in use come first, by importance. A short table keeps what a reviewer must see."""
     advised = None if result.recommended is None else set(result.recommended)
     asked = {name for each in result.findings if each.question for name in each.features}
+    idle = {name for each in result.findings if each.rule == "no-signal" for name in each.features}
     numbers = _numbers(findings)
 
     def entry(row: FeatureRow) -> Entry:
@@ -37,6 +38,8 @@ def table(result: Result, findings: list[Shown], most: int) -> Features:
             advice = "Remove" if row.used else "Add"
         elif row.used and row.name in asked:
             advice = "Question"
+        elif row.used and row.name in idle:
+            advice = "Try without"
         why = "" if row.name in numbers else row.status.partition(": ")[2]
         return Entry(row, shuffled(row), advice, why, numbers.get(row.name))
 

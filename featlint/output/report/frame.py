@@ -16,6 +16,7 @@ from featlint.output.report.scales import FONT, Scale
 Size = Literal["half", "most", "wide"]
 # On paper, in pixels: a figure's width, and the most of it that row names may take.
 WIDTH: dict[Size, int] = {"half": 316, "most": 382, "wide": 658}
+BOLD = 1.1  # how much wider a marked label is
 NAMES: dict[Size, int] = {"half": 132, "most": 156, "wide": 176}
 
 
@@ -77,7 +78,7 @@ def row_names(
 ) -> tuple[list[Label], int, int]:
     """Labels for rows, their column's width, and the rows' pitch, which grows for two lines."""
     texts = [plain(text) for text in texts]
-    left = min(column(texts), NAMES[size])
+    left = min(round(BOLD * column(texts)), NAMES[size])
     line = (left - 8) / FONT
     # Words wrap, at some waste. One long word is shortened instead, unless there are few rows.
     wraps = [wrap and width(text) > line and (" " in text or len(texts) <= 8) for text in texts]

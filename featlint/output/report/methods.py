@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from featlint.core.findings import Estimate
 from featlint.core.result import FeatureRow, Result
-from featlint.output.formats.wording import leaking, stand_in
+from featlint.output.formats.scores import leaking, stand_in
 from featlint.output.report.phrases import fixed, known, places
 
 METHODS = (
@@ -19,7 +19,12 @@ TINTS = 4
 WEAK, STRONG = 0.1, 0.3  # sizes of Pearson's r
 MATTERS = 0.05  # of the largest permutation importance
 MISSED = "r misses it"
-FLAGS = {"redundant-pair": "twin", "split-credit": "twin", "likely-leak": "suspected leak"}
+FLAGS = {
+    "no-signal": "",
+    "redundant-pair": "twin",
+    "split-credit": "twin",
+    "likely-leak": "suspected leak",
+}
 
 
 class Cell(Struct):
@@ -57,7 +62,7 @@ def methods(result: Result, most: int) -> Methods:
         text = f"{value:.0%}" if name == "selection_frequency" else fixed(value, decimals[name])
         return Cell(text, min(round(size / (tops[name] or 1) * TINTS + 0.1), TINTS))
 
-    known_flags = _flags(result)
+    known_flags = _flags(result)  # one with no signal gets no flag, which would contradict that
     odd = {
         row.name: flag
         for row in ranked
@@ -69,7 +74,7 @@ def methods(result: Result, most: int) -> Methods:
         Compared(row, [cell(row, name) for name in METHODS], flags.get(row.name, ""))
         for row in sorted(first, key=importance)
     ]
-    with_leaks = bool(stand_in(result) and result.scores and leaking(result.scores))
+    with_leaks = stand_in(result) and bool(leaking(result))
     return Methods(rows, len(ranked) - len(rows), with_leaks)
 
 
@@ -89,7 +94,7 @@ def importance(row: FeatureRow) -> tuple[float, ...]:
 
 
 def _flags(result: Result) -> dict[str, str]:
-    """The features whose importance should not be taken at face value. A leak outranks a twin."""
+    """The features whose importance should not be taken at face value. The last rule counts."""
     found = [*result.findings, *result.known]
     return {
         name: flag

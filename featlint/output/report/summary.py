@@ -6,11 +6,11 @@ from collections import Counter
 from msgspec import Struct
 
 from featlint.core.findings import SEVERITIES
-from featlint.core.result import STAND_IN, Result, Score
+from featlint.core.result import Result
 from featlint.core.text import counted, listed
 from featlint.output.formats import wording
 from featlint.output.formats.groups import rank
-from featlint.output.report import basis
+from featlint.output.report import basis, scoring
 from featlint.output.report.findings import Shown
 from featlint.output.report.listings import LINE, Item, Listing, fitted
 from featlint.output.report.phrases import clipped, known, places, sentence, width
@@ -22,16 +22,9 @@ CARRIERS, FEWEST_CARRIERS = 8, 4
 SKIPS = {"crashed": "Crashed", "not-assessed": "Not assessed", "not-run": "Not run"}
 UNSEEN = {
     "build": "was not replayed, so nothing rules out a look-ahead",
-    "code": "was not read, so nothing shows that the split came first",
+    "code": "was not read for what it does with the test rows",
     "serving": "were not compared with the table",
 }
-
-
-class Scored(Struct):
-    key: str
-    label: str
-    score: Score
-    caution: str
 
 
 class Summary(Struct, kw_only=True):
@@ -45,7 +38,7 @@ class Summary(Struct, kw_only=True):
     others: Listing
     skipped: Listing
     unseen: list[Item]
-    scores: list[Scored]
+    scores: list[scoring.Scored]
     bias: str  # what the selection does to the scores
     advice: str
     carriers: list[basis.Carrying]
@@ -69,8 +62,12 @@ def summarise(result: Result, findings: list[Shown], lines: int) -> Summary:
     ]
     ems = (2 if lines else 1) * LINE - 6  # with no lines to give, all is as short as it can be
     facts = {term: clipped(text, ems) for term, text in basis.facts(result).items()}
-    scores, unseen, carriers = _scores(result), _unseen(result), basis.carrying(result)
-    advice, bias, stand_in = clipped(_advice(result), ems), _bias(result), _stand_in(result)
+    scores, unseen, carriers = scoring.scores(result), _unseen(result), basis.carrying(result)
+    advice, bias, stand_in = (
+        clipped(scoring.advice(result), ems),
+        scoring.bias(result),
+        scoring.stand_in(result),
+    )
     texts = (*facts.values(), *(item.text for item in unseen), advice, bias, *result.loosened)
     room = lines - sum(math.ceil(width(text) / LINE) for text in texts) - ROW * len(scores)
     room -= 2 * (bool(others) + bool(stand_in) + bool(result.waived or result.known))
@@ -131,13 +128,6 @@ def _verdict(result: Result) -> tuple[str, str, str]:
     return "pass", "Pass", "Nothing blocks this feature set."
 
 
-def _stand_in(result: Result) -> str:
-    if not (result.scores and wording.stand_in(result)):
-        return ""
-    own = result.scores.test and result.scores.test.model != STAND_IN
-    return f"The {'fold scores' if own else 'scores'} are a stand-in’s, not the real model’s."
-
-
 def _item(one: Shown, *, detail: bool = False) -> Item:
     finding, names = one.group.first, one.group.features
     text, more = finding.message, [finding.cost, finding.advice] * detail
@@ -194,43 +184,3 @@ def _skipped(result: Result) -> list[Item]:
         Item(f"{listed(rules, 8)}: {reason.rstrip('.')}.", SKIPS[status], status, names=rules)
         for (status, reason), rules in groups.items()
     ]
-
-
-def _scores(result: Result) -> list[Scored]:
-    if not result.scores:
-        return []
-    marked, rows = wording.leaking(result.scores), []
-    doubt = any(each.rule == "unconfirmed-timing" for each in (*result.findings, *result.known))
-    for key, score in wording.distinct(result.scores).items():
-        caution = "timing not confirmed" * (doubt and key != "confirmed")
-        caution = "with a suspected leak" if key in marked else caution
-        rows.append(Scored(key, wording.SCORES[key].capitalize(), score, caution))
-    return rows
-
-
-def _bias(result: Result) -> str:
-    """A list that was chosen by the target has seen the rows that score it."""
-    steps = result.declared.selection if result.declared else []
-    seen = {s["fitted_on"] for s in steps if s["method"] not in ("manual", "pairwise_correlation")}
-    if not (seen and result.scores and result.data):
-        return ""
-    found = [*result.findings, *result.known, *(each.finding for each in result.waived)]
-    if seen != {"train"} or any(each.rule == "selection-before-split" for each in found):
-        return "The selection saw the held-out rows, so every score here flatters the list."
-    text = "The selection saw these folds, so their scores flatter the list"
-    if result.data.test_rows:
-        return f"{text}; the test score is the unbiased one."
-    return f"{text}, and there is no unbiased test score."
-
-
-def _advice(result: Result) -> str:
-    """What sets the recommended list apart from the configured one."""
-    if result.recommended is None:
-        return ""
-    advised = set(result.recommended)
-    edits = {
-        "remove": [row.name for row in result.features if row.used and row.name not in advised],
-        "add": [row.name for row in result.features if not row.used and row.name in advised],
-    }
-    clauses = [f"{verb} {listed(names, 5)}" for verb, names in edits.items() if names]
-    return sentence("; ".join(clauses)) if clauses else ""

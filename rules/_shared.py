@@ -30,9 +30,13 @@ def in_code(practice: Practice, advice: str, **more: Any) -> Finding:
 
 
 def from_code(audit: Audit, kind: PracticeKind, advice: str, **more: Any) -> Iterator[Finding]:
-    """With no config the code is all there is to check, so none of it may go unread."""
     for practice in audit.seen(kind):
         yield in_code(practice, advice, **more)
+    require_read(audit)
+
+
+def require_read(audit: Audit) -> None:
+    """With no config the code is all there is to check, so none of it may go unread."""
     if not audit.config.declared and (unread := audit.seen("unread")):
         raise TooLittleData(f"see the note on {unread[0].location}")
 

@@ -20,7 +20,7 @@ from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import counted
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code, it
+from featlint.rules._shared import in_code, it, require_read
 
 BETTER = "Screen by mutual information or held-out importance, as `featlint select` does."
 SHOWN = 6
@@ -36,6 +36,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             listing = audit.settings.features and not evidence
             step = "run `featlint check`" if listing else "list what it keeps under `features`"
             yield in_code(practice, f"{BETTER} To measure the loss, {step}.", severity="warning")
+        require_read(audit)
         if audit.evidence and not declared:
             raise NotApplicable("no clean candidate is left out")
     evidence = audit.evidence

@@ -24,7 +24,7 @@ from featlint.core.charts import Bar, Bars
 from featlint.core.findings import Finding
 from featlint.core.text import counted, percent
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code, timeline
+from featlint.rules._shared import from_code, in_code, timeline
 
 AFTER = "Split the original rows first, and add to the training rows only."
 NEAR = {
@@ -60,8 +60,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             practice,
             "Oversample the training rows only, inside each fold: use imbalanced-learn's Pipeline.",
         )
-    for practice in audit.seen("overlap"):
-        yield in_code(practice, "Fit the model on the training rows alone before you score it.")
+    yield from from_code(audit, "overlap", "Fit it on the training rows alone before you score it.")
     audit.require_test_rows()
     held, settings, where = audit.holdout, audit.settings, audit.config.where("split")
     if (found := held.overlap) and found.share > options.share:

@@ -23,7 +23,9 @@ from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import counted
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import in_code
+from featlint.rules._shared import from_code
+
+SPLIT_FIRST = "Split the rows first, and score on the part that was held out."
 
 
 class Options(Thresholds):
@@ -33,8 +35,7 @@ class Options(Thresholds):
 
 @rule("missing-holdout", "error", needs="data", steps=(1, 8), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
-    for practice in audit.seen("no-holdout"):
-        yield in_code(practice, "Split the rows first, and score on the part that was held out.")
+    yield from from_code(audit, "no-holdout", SPLIT_FIRST)
     if not audit.config.declared:
         raise NotApplicable("there is no config, so no split to judge")
     settings, where = audit.settings, audit.config.where("split")

@@ -21,7 +21,7 @@ from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
 from featlint.core.text import listed, score
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, in_code
+from featlint.rules._shared import ablation, from_code
 
 OF_TIME = "Will the model predict a later time than it was trained on?"
 OF_ENTITIES = "Will the model meet new ones?"
@@ -32,8 +32,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     advice = (
         "If so, hold out the latest rows: `shuffle=False`, or `TimeSeriesSplit`. If not, waive it."
     )
-    for practice in audit.seen("shuffled-series"):
-        yield in_code(practice, f"{OF_TIME} {advice}", question=OF_TIME)
+    yield from from_code(audit, "shuffled-series", f"{OF_TIME} {advice}", question=OF_TIME)
     if audit.settings.time or audit.settings.group:
         if audit.settings.code:
             return

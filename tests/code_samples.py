@@ -507,8 +507,21 @@ CASES = {
         cross_val_score(model, X.loc[:, lasso.coef_ != 0], y)  # !early""",
     "a cut that is copied by hand": """
         strength = abs(df.corr()["price"])
-        relevant = strength[strength > 0.2]  # !filter
-        X = df[["age", "rooms"]]""",
+        relevant = strength[strength > 0.2]  # !filter !early
+        X = df[["age", "rooms"]]
+        cross_val_score(model, X, y)""",
+    "a selector's choice that is copied by hand": """
+        print(X.columns[RFE(model).fit(X, y).get_support()])  # !early
+        x = df[["age", "rooms"]].values
+        train_test_split(x, y)""",
+    "quiet: a list after a choice, for another purpose": f"""
+        print(X.columns[RFE(model).fit(X, y).get_support()])
+        X[["age", "rooms"]] = np.log(X[["age", "rooms"]])
+        {SPLIT}""",
+    "steps that are chained by reduce": """
+        chain = lambda steps: lambda data: reduce(lambda done, step: step(done), steps, data)
+        more = lambda data: SMOTE().fit_resample(*data)  # !copies
+        chain([more, lambda data: train_test_split(*data)])((X, y))""",
     "two tables in one loop, and numbered folds": """
         other = pd.read_csv("other.csv")
         for table in [df, other]:
@@ -538,6 +551,13 @@ CASES = {
         trees, held = CatBoostRegressor(), Pool(X_test, y_test)
         trees.fit(Pool(X_train, y_train), eval_set=held)  # !tuned
         r2_score(y_test, trees.predict(held))""",
+    "code behind a guard clause": """
+        loaded = None
+        def train():
+            if loaded is None:
+                return
+            display(df)
+            model.fit(df, y)  # !target""",
     "polars": """
         import polars as pl
         df = pl.read_parquet("days").with_columns(

@@ -224,6 +224,12 @@ def test_with_no_config_what_was_not_read_is_no_pass(cli, name, text):
     assert cli("check", write(name, text), "--target", "price").exit_code == 2
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_no_rule_passes_on_a_cell_that_was_not_read(cli, rule):
+    write("a.ipynb", notebook(script("target encoder"), "X = reload("))
+    assert cli("check", "a.ipynb", "--target", "price", "--select", rule).exit_code == 2
+
+
 def test_init_lists_the_training_code_and_what_it_imports(cli, churn):
     churn.to_csv("t.csv", index=False)
     trains = "model.fit(X, table['y'])"

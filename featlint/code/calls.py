@@ -25,7 +25,7 @@ from featlint.code.rows import fresh
 from featlint.code.values import Kind, Value, summary
 
 PLUMBING = ("numpy", "pandas", "polars", "copy", "json", "heapq", "builtins", "statsmodels")
-PLOTS = ("matplotlib", "seaborn", "plotly", "logging")
+SHOWS = ("matplotlib", "seaborn", "plotly", "logging", "IPython", "display")
 VALIDATES = frozenset({"oob_score", "validation_split", *fitting.WATCHED})
 ON_NAMES = (*rankings.SAME_NAMES, "abs", "zip", "dict", "enumerate", "setdiff1d", "dumps")
 WHOLE_FILE = frozenset({"sep", "encoding", "index_col", "parse_dates", "header", "low_memory"})
@@ -34,7 +34,7 @@ WHOLE_FILE = frozenset({"sep", "encoding", "index_col", "parse_dates", "header",
 def answer(call: Call) -> Value:
     if not VALIDATES.isdisjoint(call.named):
         call.trace.held_out = True
-    if call.package in PLOTS:
+    if call.package in SHOWS:
         if any(v.kind is Kind.PREDICTIONS and not scores.seen(v, v.fit) for v in call.given):
             call.trace.held_out = True
         return Value()
@@ -148,6 +148,7 @@ HANDLERS: dict[str, Callable[[Call], Value | None]] = {
     r"optimize|fmin|gp_minimize|BayesianOptimization": _optimize,
     r"train|cv|Dataset|DMatrix|Pool": _boosting,
     r"enumerate|tqdm\w*": loops.wrapped,
+    r"reduce": loops.reduced,
     r"col": lambda call: polars.column(call) if call.package == "polars" else None,
     r"random_split": splits.random_split,
     r"TensorDataset": lambda call: call.arg(0).alike(),
@@ -171,7 +172,7 @@ def _plumbing(call: Call) -> Value | None:
     # `np.log(X)` and `preprocessing.scale(X)` are read as methods of X.
     if not call.given or not (call.package in PLUMBING or call.name in tables.FUNCTIONS):
         return None
-    if call.name in ("print", "len", "range", "str", "isinstance", "display"):
+    if call.name in ("print", "len", "range", "str", "isinstance"):
         return Value()
     table = call.arg(0, "data", "a", "X", "objs", "left")
     about = summary([value for value in call.given if value.kind is not Kind.NAMES])

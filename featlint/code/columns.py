@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from featlint.code.rows import fresh
 from featlint.code.taints import OF_ROWS, OWN_TARGET, SOME_COLUMN, Taint, Taints, caused
 from featlint.code.trace import Trace
-from featlint.code.values import Kind, Value, listing
+from featlint.code.values import Kind, Trait, Value, listing
 
 # `data["test"]` is more likely one of several tables than a column.
 PART = re.compile(r"(?:^|_)(?:train(?:ing)?|test|val(?:id(?:ation)?)?|holdout|dev)(?:_|$)", re.I)
@@ -63,6 +63,12 @@ def some(table: Value, key: Value) -> Value:
         return _among(taint.column, key.names) or not (key.complete or taint.needs_column)
 
     return table.keeping(stays)
+
+
+def listed(table: Value, key: Value, trace: Trace) -> Value:
+    """Notes whether the code spells out several of its columns."""
+    several = key.complete and len(key.names - {trace.target}) > 1
+    return table.having(Trait.LISTED) if several and Trait.LOOPED not in key.traits else table
 
 
 def drop(table: Value, key: Value, trace: Trace) -> Value:

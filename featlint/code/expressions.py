@@ -4,25 +4,13 @@ import ast
 import builtins
 from collections import ChainMap
 
-from featlint.code import applying, calls, estimators, indexing, loops, operators, rankings
+from featlint.code import applying, calls, containers, estimators, indexing, loops, operators
 from featlint.code.call import Call
 from featlint.code.taints import CLEAN
 from featlint.code.trace import Trace
-from featlint.code.values import (
-    INHERITED,
-    Kind,
-    Value,
-    by_name,
-    collection,
-    either,
-    last,
-    listing,
-    summary,
-    text,
-)
+from featlint.code.values import Kind, Value, by_name, collection, either, listing, summary, text
 
 MOST_CALLS = 5000  # of a script's own functions
-ADDS = ("append", "add", "extend", "update")
 Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
@@ -90,7 +78,7 @@ class Expressions:
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
                 return self._comprehension(node)
             case ast.Lambda():
-                return Value(function=lambda args, named: self._lambda(node, args))
+                return self._lambda(node)
         for child in ast.iter_child_nodes(node):
             self.value(child)
         return Value()
@@ -117,7 +105,7 @@ class Expressions:
                     owner.fields[name] = by_name(name, value, self.target)
             case ast.Subscript():
                 if container := indexing.store(self, node, value):
-                    operators.absorb(container, [value], self.guard, self.trace)
+                    containers.absorb(container, [value], self.guard, self.trace)
 
     def change(self, table: Value, new: Value) -> None:
         """A cut that is made in place is meant for a model, even if none follows."""
@@ -155,23 +143,30 @@ class Expressions:
         self.scope = self.scope.parents
         mixed = summary([*found, *(test for test in tests if test.kind is Kind.CHOICE)])
         if not mixed:
-            return operators.gathered(found[-1], self.trace).alike(gives=found[0].gives)
+            return containers.gathered(found[-1], self.trace).alike(gives=found[0].gives)
         if mixed.kind is not Kind.NAMES:
             return mixed.alike(kind=Kind.SCORES if mixed.kind is Kind.SCORE else mixed.kind)
         names = source.names if found[0] is item else found[0].names
         names = names.intersection(*(test.names for test in tests))
         return listing(names, complete=found[0].complete and not tests)
 
-    def _lambda(self, node: ast.Lambda, args: list[Value]) -> Value:
-        if not self.may_enter(node):
-            return Value()
-        names = [argument.arg for argument in node.args.args]
-        self.scope = self.scope.new_child(dict(zip(names, args, strict=False)))
-        self.stack.append(node)
-        value = self.value(node.body)
-        self.stack.pop()
-        self.scope = self.scope.parents
-        return value
+    def _lambda(self, node: ast.Lambda) -> Value:
+        trace, names = self.trace, [argument.arg for argument in node.args.args]
+        outer, place = self.scope, trace.place
+
+        def enter(args: list[Value], named: dict[str, Value]) -> Value:
+            if not self.may_enter(node):
+                return Value()
+            caller = self.scope, trace.place
+            self.scope = outer.new_child(dict(zip(names, args, strict=False)))
+            trace.place = place.after(trace.place)
+            self.stack.append(node)
+            value = self.value(node.body)
+            self.stack.pop()
+            self.scope, trace.place = caller
+            return value
+
+        return Value(function=enter)
 
     def _call(self, node: ast.Call) -> Value:
         receiver, function = None, node.func
@@ -181,7 +176,7 @@ class Expressions:
             dotted = receiver.name if receiver.imported else ""
         else:
             callee = self.value(function)
-            name, dotted = last(callee.name), callee.name
+            name, dotted = callee.name.rpartition(".")[2], callee.name
         if name.endswith("lim"):  # the largest score only sets an axis
             return Value()
         args, named = self._arguments(node)
@@ -212,24 +207,9 @@ class Expressions:
         return args, (named["**"].fields | named if "**" in named else named)
 
     def _method(self, call: Call, receiver: Value) -> Value:
-        name, args, fit = call.name, call.args, receiver.fit
-        table = receiver.kind is Kind.OTHER and (receiver.taints or receiver.column)
-        if name in ADDS and not table:
-            operators.absorb(receiver, args, self.guard, self.trace)
-            return receiver if name == "append" else Value()
-        if name == "remove" and args and not table:
-            if receiver.kind is Kind.NAMES:
-                left = rankings.less(receiver, args[0], self.trace)
-                receiver.names, receiver.traits = left.names, left.traits
-            names, traits = receiver.names, receiver.traits
-            operators.absorb(receiver, [each.alike() for each in args], self.guard, self.trace)
-            receiver.names, receiver.traits = names, traits
-            return Value()
-        if name in ("pop", "clear") and receiver.kind is Kind.NAMES:
-            receiver.names, receiver.traits, receiver.items = frozenset(), frozenset(), None
-        if name in ("items", "values") and not table:
-            return receiver.alike(traits=receiver.traits & INHERITED)
-        value = applying.apply(call, receiver) or calls.answer(call)
+        name, fit = call.name, receiver.fit
+        value = containers.method(call, receiver, self.guard) or applying.apply(call, receiver)
+        value = value or calls.answer(call)
         if fit and receiver.fit and receiver.fit.rows != fit.rows:
             self.refits.append(receiver)
         if name in ("drop", "pop") and self.guard:

@@ -54,13 +54,14 @@ def attribute(model: Value, name: str, trace: Trace) -> Value | None:
     if name in CHOSEN and (
         chosen := caused(Value(taints=model.gives).anonymous().taints, "selection")
     ):
+        trace.shown = chosen
         return Value(Kind.CHOICE, taints=chosen)
     if name == "feature_importances_":
         return rankings.ranking(name, model.fit.rows, trace, "impurity")
     if name in ("scores_", "pvalues_", "pvalues", "coef_"):
         linear = Trait.LINEAR in model.traits
         return rankings.ranking(name, model.fit.rows, trace, "correlation" if linear else None)
-    return model if name == "best_estimator_" else None
+    return model if name in ("best_estimator_", "estimator_") else None
 
 
 def importance(trace: Trace, model: Value, table: Value) -> Value:

@@ -136,8 +136,7 @@ def _columns(table: Value, key: Value, trace: Trace) -> Value:
             found = _column(table, name, trace)
             found.name = name  # as in `settings["target"]`
             return found
-    trace.copy_by_hand(table, key)
-    found = columns.some(table, key)
+    found = columns.listed(columns.some(table, key), key, trace)
     found.column = SOME_COLUMN if Trait.LOOPED in key.traits else table.column
     found.names = table.names if table.kind is Kind.GROUPS else found.names
     return found

@@ -1,5 +1,7 @@
 """What a loop's variable holds."""
 
+from functools import reduce
+
 from featlint.code.call import Call
 from featlint.code.rows import Side
 from featlint.code.values import INHERITED, Kind, Trait, Value, listing
@@ -37,6 +39,14 @@ def wrapped(call: Call) -> Value | None:
     if inner.kind not in (Kind.FOLDS, Kind.NAMES, Kind.OTHER):
         return None
     return Value(each=Value(items=[Value().having(Trait.LOOPED), element(inner)]))
+
+
+def reduced(call: Call) -> Value | None:
+    """`functools.reduce` over a literal list, such as of a pipeline's steps."""
+    function, items = call.arg(0).function, call.arg(1).items
+    if not function or not items:
+        return None
+    return reduce(lambda done, item: function([done, item], {}), [*call.args[2:], *items])
 
 
 def part(value: Value, index: int) -> Value:

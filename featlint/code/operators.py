@@ -1,13 +1,11 @@
-"""Arithmetic, comparisons, and adding to a list."""
+"""Arithmetic, comparisons and logic."""
 
 import ast
 
-from featlint.code import aggregates, columns, rankings, scores, series
-from featlint.code.rows import Side, Slice
-from featlint.code.taints import OWN_TARGET, SOME_COLUMN, Taints, caused
+from featlint.code import aggregates, columns, rankings, scores
+from featlint.code.taints import OWN_TARGET, SOME_COLUMN, caused
 from featlint.code.trace import Trace
 from featlint.code.values import (
-    INHERITED,
     Kind,
     Trait,
     Value,
@@ -85,35 +83,6 @@ def compare(left: Value, operator: ast.cmpop, right: Value, trace: Trace) -> Val
     return Value()
 
 
-def absorb(container: Value, values: list[Value], guard: Taints, trace: Trace) -> None:
-    """Put values into a list or a dict, perhaps only when they pass a cut."""
-    empty, complete = container.items == [], container.complete or container.items == []
-    container.items = None
-    container.traits = container.traits.union(*(value.traits & INHERITED for value in values))
-    cuts = [Value(Kind.CHOICE, taints=guard)] if guard else []
-    if mixed := summary([container, *values, *cuts]):
-        container.become(mixed)
-        if mixed.kind is Kind.SCORE:
-            container.kind = Kind.SCORES
-        certain = [v for v in values if v.complete and Trait.LOOPED not in v.traits]
-        container.names = container.names.union(*(value.names for value in certain))
-        container.traits -= {Trait.COMPLETE}
-        if complete and len(certain) == len(values):
-            container.having(Trait.COMPLETE)
-    elif empty and len(values) == 1:
-        container.become(gathered(values[0], trace))
-
-
-def gathered(item: Value, trace: Trace) -> Value:
-    """A list of pieces such as this one. What was fitted on one piece saw no other."""
-    step = item.rows[-1]
-    if isinstance(step, Slice) and step.window and item.kind is Kind.OTHER:
-        item = series.mark(item, "the sliding window", trace)
-    if len(item.rows) == 1 or isinstance(step, Side) or item.kind is Kind.PREDICTIONS:
-        return item.without("label")
-    return item.anonymous().alike(rows=(*item.rows[:-1], object()))
-
-
 def _same(left: Value, right: Value, equality: bool, operator: ast.cmpop) -> bool | None:
     """Whether they are the same, if the code settles it. Helpers take such switches."""
     if equality and isinstance(left.constant, str | bool) and right.constant is not None:
@@ -138,10 +107,9 @@ def _mixed(left: Value, right: Value, *, clear: bool) -> Value:
     if not data:
         return Value(gives=left.gives | right.gives)
     table = max(data, key=lambda each: (each.kind is Kind.PREDICTIONS, bool(each.taints)))
-    if len(data) == 2 and not clear and left.rows != right.rows and all(d.taints for d in data):
+    equals = len(data) == 2 and bool(left.taints) == bool(right.taints)
+    if equals and not clear and left.rows != right.rows and table.kind is Kind.OTHER:
         table = Value()
-    elif len(data) == 2 and not table.taints and table.kind is Kind.OTHER:
-        table = left if clear or left.rows == right.rows else Value()
     taints = columns.applied(left, table) | columns.applied(right, table)
     return table.alike(taints=taints, column=table.column if len(data) == 1 else None)
 

@@ -3,14 +3,14 @@
 import ast
 import re
 
-from featlint.code import columns, loops, operators
+from featlint.code import columns, containers, loops, operators
 from featlint.code.expressions import Expressions
 from featlint.code.source import Cell
 from featlint.code.taints import CLEAN, Taints
 from featlint.code.trace import Trace
-from featlint.code.values import Kind, Value, as_names, either
+from featlint.code.values import Kind, Trait, Value, as_names, either
 
-FEATURE_TABLE = re.compile(r"X(_\w+)?")
+FEATURE_TABLE = re.compile(r"x|X(_\w+)?")
 CHOSEN = re.compile(r"relevant|selected|removed?|drop|keep", re.I)
 FEWER_ROWS = re.compile(r"down|under", re.I)
 
@@ -54,11 +54,11 @@ class Statements(Expressions):
             case ast.AugAssign():
                 old, more = self.value(node.target), self.value(node.value)
                 if old.items == [] and more.items:
-                    operators.absorb(old, more.items, self.guard, self.trace)
+                    containers.absorb(old, more.items, self.guard, self.trace)
                     return
                 changed = operators.combine(old, node.op, more, self.trace)
                 if changed.kind is Kind.NAMES and self.guard:
-                    operators.absorb(changed, [], self.guard, self.trace)
+                    containers.absorb(changed, [], self.guard, self.trace)
                 self.assign(node.target, changed)
             case ast.Delete():
                 for target in node.targets:
@@ -92,6 +92,9 @@ class Statements(Expressions):
     def _assign(self, targets: list[ast.expr], source: ast.expr) -> None:
         value = self.value(source)
         for target in targets:
+            name = getattr(target, "id", "")
+            if Trait.LISTED in value.traits and FEATURE_TABLE.fullmatch(name):
+                value = value.tainted(self.trace.copied_by_hand(value))
             if isinstance(target, ast.Name) and value.kind is Kind.OTHER and value.taints:
                 if FEWER_ROWS.search(target.id):  # a draw of few from many repeats hardly any
                     value = value.without("oversampling")
@@ -100,8 +103,8 @@ class Statements(Expressions):
                     replaced = (getattr(part, "id", "") == target.id for part in ast.walk(source))
                     if FEATURE_TABLE.fullmatch(target.id) or any(replaced):
                         self.trace.use(cuts - self.scope.get(target.id, Value()).taints)
-            if value.kind is Kind.CHOICE and CHOSEN.search(getattr(target, "id", "")):
-                self.trace.shown_cut = value.taints
+            if value.kind is Kind.CHOICE and CHOSEN.search(name):
+                self.trace.shown = value.taints
             self.assign(target, value)
 
     def _delete(self, table: Value, key: Value) -> None:
@@ -112,7 +115,10 @@ class Statements(Expressions):
     def _if(self, node: ast.If) -> bool:
         """Whether the statement after it may be reached."""
         test = self.value(node.test)
-        if isinstance(test.constant, bool) or test.kind is Kind.NONE:
+        # What a guard clause asks about is often set out of sight, so the rest is read anyway.
+        end = node.body[-1]
+        guards = isinstance(end, ast.Raise) or (isinstance(end, ast.Return) and not end.value)
+        if (isinstance(test.constant, bool) or test.kind is Kind.NONE) and not guards:
             return self.block(node.body if test.constant else node.orelse)
         if test.kind is Kind.SCORE and _keeps_best(node):
             self.trace.pick(test)
@@ -121,7 +127,7 @@ class Statements(Expressions):
         taints = test.taints if test.kind is Kind.CHOICE else CLEAN
         guard = frozenset(taint for taint in taints if taint.place.location == here)
         reached = self._branches([node.body, node.orelse], guard)
-        if isinstance(node.body[-1], ast.Continue):
+        if isinstance(end, ast.Continue):
             self.guard |= guard
         return reached
 

@@ -90,8 +90,10 @@ def _columns(call: Call, table: Value) -> Value | None:
         if key.kind not in (Kind.NAMES, Kind.CHOICE) and not _sideways(call, 1):
             return (table if name == "drop" else table.anonymous()).narrowed(Mask(key))
         if name in ("drop", "delete"):
-            trace.copy_by_hand(table, key)
-            return columns.drop(table, key, trace)
+            dropped = columns.listed(columns.drop(table, key, trace), key, trace)
+            if Trait.LISTED in dropped.traits:  # it may only tidy up, so it is no proof of a leak
+                trace.use(trace.copied_by_hand(table))
+            return dropped.alike()
         return columns.some(table, key)
     if name == "assign":
         for column, value in call.named.items():

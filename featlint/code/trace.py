@@ -51,7 +51,7 @@ class Trace:
         self.branch: object = None
         self.saved: dict[str, Value] = {}  # tables that the code writes, by file name
         self.used: set[Taint] = set()  # cuts that are more than a display
-        self.shown_cut: Taints = frozenset()  # the last cut that was named as a choice
+        self.shown: Taints = frozenset()  # the last choice of columns that the code spelt out
         self.validated: set[Place | None] = set()  # selectors in a cross-validated pipeline
         self.exposures: list[Exposure] = []
         self.tested: set[Location] = set()  # steps that were put to rows that they had not seen
@@ -76,14 +76,16 @@ class Trace:
     def use(self, taints: Iterable[Taint]) -> None:
         self.used.update(taint for taint in taints if taint.ranks_by)
 
-    def copy_by_hand(self, table: Value, names: Value) -> None:
-        """Columns are listed just after a cut was shown, so the list is taken to come from it."""
-        cuts = [t for t in self.shown_cut if t.ranks_by == "correlation" and t not in self.used]
-        if names.complete and len(names.names - {self.target}) > 1 and not self.trains:
-            self.shown_cut = frozenset()
-            for cut in (cut for cut in cuts if rows.within(table.rows, cut.rows)):
-                what = f"{cut.what}, which the list {on(self.place.location, cut.place)} follows,"
-                self.used.add(cut.but(what=what))
+    def copied_by_hand(self, table: Value) -> Taints:
+        """Columns are listed after a choice was only shown, so the list is taken to be a copy."""
+        applied = self.used.union(each.taint for each in self.exposures)
+        shown, self.shown = self.shown - applied, frozenset()
+        at = self.place.location
+        return frozenset(
+            each.but(what=f"{each.what}, which the list {on(at, each.place)} follows,")
+            for each in shown
+            if rows.within(table.rows, each.rows)
+        )
 
     def export(self, table: Value) -> None:
         """The table leaves the code, so only the config can say which columns are features."""

@@ -39,6 +39,7 @@ class Trait(Enum):
     NEGATIVE = auto()
     SORTED = auto()
     MAPPING = auto()
+    LISTED = auto()  # a table whose columns were just picked by a list of names
     LOOPED = auto()  # a loop's variable, or a model with it as a parameter
     SHUFFLES = auto()
     STOPS_EARLY = auto()

@@ -27,6 +27,8 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import from_code, in_code, timeline
 
 AFTER = "Split the original rows first, and add to the training rows only."
+MANY_NEAR = 0.15  # of the test rows; fewer may be look-alikes, so they are a question
+SAME = "Are they the same cases?"
 NEAR = {
     "jitter": (
         "are training rows with a little noise added",
@@ -81,11 +83,14 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     if (near := held.near) and near.share > options.share:
         what, advice = NEAR[near.kind]
         bars = [Bar("Near copies", near.share, marked=True), Bar("New", 1 - near.share)]
+        few = near.share < MANY_NEAR
         yield Finding(
             subject="near copies",
+            severity="warning" if few else None,
+            question=SAME * few,
             message=f"About {percent(near.share)} of the test rows {what}.",
             cost="The test score counts memorised rows as predictions.",
-            advice=advice,
+            advice=f"{SAME} If not, say so in a waiver. If so: {advice}" if few else advice,
             evidence={"kind": near.kind, "share": near.share},
             location=where,
             charts=[Bars("Share of test rows", bars, True, title="Near copies")],

@@ -39,7 +39,7 @@ class Options(Thresholds):
 @rule("split-credit", "warning", needs="model", steps=(6,), options=Options)
 def check(audit: Audit, options: Options) -> Iterator[Finding]:
     evidence = audit.evidence
-    from featlint.stats.levels import STRICT
+    from featlint.stats.levels import PER_COLUMN
 
     families = [family.members for family in audit.facts.families()]
     if not families:
@@ -50,7 +50,7 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
         names = sorted(members, key=lambda name: -alone[name].score.mean)
         others = [e for e in every if not set(e.columns) & set(whole.columns)]
         total = whole.loss.mean + sum(max(e.loss.mean, 0) for e in others)
-        if whole.loss.p > STRICT / len(families) or whole.loss.mean < max(LEAST, LEADING * total):
+        if whole.loss.p > PER_COLUMN or whole.loss.mean < max(LEAST, LEADING * total):
             continue
         understated = [n for n in names if alone[n].loss.mean < options.share * whole.loss.mean]
         if not understated:

@@ -8,7 +8,7 @@ from featlint.measurements.bins import Binned
 from featlint.measurements.folds import MIN_ROWS
 from featlint.measurements.study import Study
 from featlint.stats.arrays import FEW
-from featlint.stats.levels import PER_TABLE
+from featlint.stats.levels import STRICT
 
 NEARLY_CONSTANT = 0.995
 DISTINCT = 0.9  # the share of an identifier's values; a few rows may repeat
@@ -29,7 +29,7 @@ def column_issues(study: Study) -> list[ColumnIssue]:
                 ColumnIssue(column.name, "empty" if peak == len(counts) - 1 else "constant", 1)
             )
         elif share >= NEARLY_CONSTANT and rows - counts[peak] < FEW:
-            if _p_of_rare_rows(study, j, peak) >= PER_TABLE:
+            if _p_of_rare_rows(study, j, peak) >= STRICT:
                 found.append(ColumnIssue(column.name, "nearly-constant", round(share, 6)))
         elif is_identifier(study, j):
             found.append(

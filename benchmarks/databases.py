@@ -19,7 +19,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import servers
 
 FILES, SHAPE = 10, (1_000_000, 20, 30)  # rows, columns, and rows where the flag is set
-ROUNDS = 3  # the quickest of each run counts
+ROUNDS = 2  # the quickest of each run counts
 QUERY = "SELECT * FROM churn"
 LOAD = {
     "duckdb": """

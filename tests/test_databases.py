@@ -148,7 +148,7 @@ def test_the_other_tables_take_queries_too(cli, lite, queries):
 
 def test_a_build_reads_a_query(cli, duck, rows):
     Path("features.sql").write_text(
-        "SELECT n, spend, lead(spend) OVER (ORDER BY n) next, y FROM raw"
+        "SELECT n, spend, lead(spend) OVER (ORDER BY n) AS next, y FROM raw"
     )
     rows.assign(next=rows["spend"].shift(-1))[["n", "spend", "next", "y"]].to_parquet("t.parquet")
     raw = {"data": {"sql": "FROM churn", "connection": duck}, "time": "n"}

@@ -126,6 +126,14 @@ def test_a_server_that_is_down_is_named_without_its_password(cli, monkeypatch):
     assert str(port) in message and "s3cr3t" not in message
 
 
+def test_no_store_is_created_for_want_of_one(cli, monkeypatch):
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    Path("empty").mkdir(), monkeypatch.chdir("empty")
+    write("../data.csv", model={"path": "models:/churn/1"})
+    assert "Set `MLFLOW_TRACKING_URI`" in refusal(cli)
+    assert [each.name for each in Path().iterdir()] == ["featlint.yaml"]
+
+
 def test_telemetry_is_switched_off(monkeypatch):
     from mlflow.environment_variables import MLFLOW_DISABLE_TELEMETRY
 

@@ -101,7 +101,7 @@ def _as_pandas_reads(column: pa.Array, field: pa.Field) -> pa.Array:
     """`pandas.read_sql` gives floats for decimals. ADBC sends PostgreSQL's as marked text."""
     marks, column = field.metadata or {}, plain(column)
     kind = marks.get(b"ADBC:postgresql:typname")
-    if marks.get(b"ARROW:extension:name") == b"arrow.uuid":  # pyarrow before 18 has no such type
+    if kind == b"uuid" or marks.get(b"ARROW:extension:name") == b"arrow.uuid":  # older libraries
         return text_column(cell and UUID(bytes=cell) for cell in column.to_pylist())
     if kind == b"citext":
         return column.cast(pa.string())

@@ -57,7 +57,7 @@ class Queried(Remote):
             text = text_of(paths.resolve(self.config, self.sql), paths.shown(self.config, self.sql))
         except InputError as error:
             raise InputError(str(error), self.config.where(*self.key)) from None
-        return text.removeprefix("\ufeff").replace("\r\n", "\n")
+        return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
     def _copy(self) -> Copy:
         from featlint.sources import copies, databases

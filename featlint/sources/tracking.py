@@ -24,6 +24,13 @@ def library(module: str = "mlflow") -> Any:
     return extra(module, "mlflow")
 
 
+def _require_store() -> None:
+    """MLflow would otherwise create an empty one in the working folder."""
+    named = library().is_tracking_uri_set() or os.environ.get("MLFLOW_REGISTRY_URI")
+    if not named and not any(Path(name).exists() for name in ("mlflow.db", "mlruns")):
+        raise ValueError("there is no MLflow store here. Set `MLFLOW_TRACKING_URI`")
+
+
 def in_registry(config: Config) -> bool:
     model = config.settings.model
     return bool(model and model.path and addresses.in_registry(paths.as_known(model.path)))
@@ -40,6 +47,8 @@ def model_path(config: Config) -> Path:
 
         def download() -> Path:
             artifacts = library("mlflow.artifacts")
+            if not addresses.scheme(uri):
+                _require_store()
             return Path(artifacts.download_artifacts(uri, dst_path=str(now.folder())))
 
         return now.once(("model", uri), download)
@@ -48,6 +57,7 @@ def model_path(config: Config) -> Path:
 def require_run(run: str) -> None:
     """Before the work, so that a wrong ID or password costs no time."""
     with failing(f"Cannot find the MLflow run `{run}`"):
+        _require_store()
         if library().MlflowClient().get_run(run).info.lifecycle_stage != "active":
             raise ValueError("it was deleted")
 

@@ -1,9 +1,9 @@
-"""Time the cache, the PDF and very large tables: python scale.py [rerun] [edit] [pdf] [tall] [wide]
+"""python scale.py [rerun] [review] [hook] [pdf] [tall] [wide]
 
 Each figure is a ratio between whole processes in one run, with every rule on and the HTML report
 written. A figure counts only if what was planted is found. Exit 1 means a miss.
 
-`tall` writes 4 GB under TMPDIR, and its plain read needs 6 GB of memory. Linux and macOS only.
+`tall` writes 4 GB under TMPDIR, and its plain read needs 10 GB of memory. Linux and macOS only.
 """
 
 import json
@@ -21,7 +21,10 @@ from pathlib import Path
 GB = 1e9
 ORDINARY = 20_000, 40, 1500  # rows, columns, and rows where the flag is set
 REPEATS = 5  # of a short run; the quickest counts
-READ = "import sys, pyarrow.parquet as pq; pq.read_table(sys.argv[1:])"
+READ = """import sys, time, pandas
+start = time.perf_counter()
+pandas.read_parquet(sys.argv[1:])
+print(time.perf_counter() - start)"""
 
 
 @dataclass(frozen=True)
@@ -102,20 +105,52 @@ def rerun() -> bool:
     return verdict(f"unchanged rerun, {again:.2f} s over a cold {cold:.2f} s", again / cold, 0.1)
 
 
-def edit() -> bool:
+def review() -> bool:
+    """From each answer to the next question, in one process, as `featlint review` runs."""
+    from featlint.commands.review import Review
+    from featlint.config.load import load
+    from featlint.engine.options import RunOptions
+
     write(1, *ORDINARY)
-    every = ["twin", "region", "flag", *(f"x{j}" for j in range(37))]
-    return all([edited("removed", every, every[:-1]), edited("added", every[:-1], every)])
+    cold, waits, start = quickest(lambda: check("--no-cache"))[0], [], None
+    session = Review(load(Path("featlint.yaml")), RunOptions(detail=False), "benchmark")
+    for question in session.questions():
+        waits += [time.perf_counter() - start] if start else []
+        start, names = time.perf_counter(), question.features
+        session.late(names) if "flag" in names else session.known(names, "")
+        session.standing()
+    text = f"the longest of {len(waits)} waits, {max(waits):.2f} s over a cold {cold:.2f} s"
+    print(
+        f"after the last answer, the table is searched again: {time.perf_counter() - start:.2f} s"
+    )
+    return verdict(text, max(waits) / cold, 0.25)
 
 
-def edited(word: str, before: list[str], after: list[str]) -> bool:
-    def second() -> Run:
-        os.environ["FEATLINT_CACHE_DIR"] = tempfile.mkdtemp(dir=Path.cwd())
-        check(features=before)
-        return check(features=after)
-
-    cold, warm = quickest(lambda: check("--no-cache", features=after), second)
-    return verdict(f"one feature {word}, {warm:.2f} s over a cold {cold:.2f} s", warm / cold, 0.5)
+def hook() -> bool:
+    """From a lock, with ten training scripts of 200 lines."""
+    write(1, *ORDINARY)
+    block = (
+        "table = pd.read_parquet('0.parquet')\n"
+        "table['ratio'] = table['x1'] / table['x2'].abs().clip(lower=1)\n"
+        "a, b, ya, yb = train_test_split(table.drop(columns='y'), table['y'])\n"
+        "scaler = StandardScaler().fit(a)\n"
+        "print(LogisticRegression().fit(scaler.transform(a), ya).score(scaler.transform(b), yb))\n"
+    )
+    head = (
+        "import pandas as pd\nfrom sklearn.linear_model import LogisticRegression\n"
+        "from sklearn.model_selection import train_test_split\n"
+        "from sklearn.preprocessing import StandardScaler\n"
+    )
+    for number in range(10):
+        Path(f"train{number}.py").write_text(head + 40 * block)
+    check(code=["train*.py"])
+    python("-m", "featlint", "lock")
+    runs = (("-m", "featlint", "hook", "featlint.yaml"), ("-c", "import pandas"))
+    assert b"likely-leak" in python(*runs[0]).output
+    ours, theirs = (min(python(*run).seconds for _ in range(3 * REPEATS)) for run in runs)
+    return verdict(
+        f"the hook, {ours:.2f} s over {theirs:.2f} s to import pandas", ours / theirs, 0.6
+    )
 
 
 def pdf() -> bool:
@@ -127,9 +162,11 @@ def pdf() -> bool:
 
 
 def tall() -> bool:
-    write(10, 1_000_000, 50, 30)
-    read = min(python("-c", READ, *map(str, Path().glob("*.parquet"))).seconds for _ in range(2))
-    tenth, whole = check("--no-cache"), check("--no-cache", data="*.parquet").require("flag")
+    write(20, 500_000, 50, 15)
+    files = list(map(str, Path().glob("*.parquet")))
+    read = min(float(python("-c", READ, *files).output) for _ in range(2))
+    tenth = check("--no-cache", data="[01].parquet")
+    whole = check("--no-cache", data="*.parquet").require("flag")
     beyond = whole.seconds - tenth.seconds
     text = f"10 million x 50, {beyond:.1f} s beyond 1 million, over a plain read of {read:.1f} s"
     quick = verdict(text, beyond / read, 5)
@@ -151,7 +188,7 @@ def measure(goal: Callable[[], bool]) -> bool:
         return goal()
 
 
-GOALS = {goal.__name__: goal for goal in (rerun, edit, pdf, tall, wide)}
+GOALS = {goal.__name__: goal for goal in (rerun, review, hook, pdf, tall, wide)}
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from featlint.core.charts import Bar, Bars
-from featlint.core.errors import NotApplicable, NotRun, TooLittleData
+from featlint.core.errors import NotApplicable, TooLittleData
 from featlint.core.findings import Finding
 from featlint.core.proofs import Proof
 from featlint.core.text import listed, percent
@@ -29,8 +29,7 @@ def replayed(
     if audit.settings.build is None:
         if not audit.settings.code:
             raise NotApplicable("there is no `build` to replay, and no `code` to read")
-        if not (audit.live or audit.locked or any(each.rule == rule for each in audit.findings)):
-            raise NotRun("the code shows none, and there is no `build` to replay")
+        audit.finished.add(rule)  # the code is all that there is to look at
         return
     replay, facts = audit.replay, audit.facts
     for proof in (each for each in replay.proofs if each.rule == rule):

@@ -80,7 +80,9 @@ def _kinship(late: str, findings: list[Finding]) -> str:
         f"{'Each of ' * (len(names) > 1)}{listed(names, len(names))} {claim}"
         for claim, names in claims.items()
     )
-    return f"`{late}` is known too late, and related columns often are too. {' '.join(said)}"
+    return (
+        f"`{late}` seems to be known too late, and related columns often are too. {' '.join(said)}"
+    )
 
 
 def _dominant(block: Dominant, names: list[str], target: str) -> Finding:

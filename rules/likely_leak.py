@@ -26,7 +26,7 @@ from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import ablation, it, of_leak, scores, without
 
 LATE = "recorded after the outcome or made from it"
-ONE = f"Remove it if it is {LATE}. If it is known in time, name it under `available`."
+ONE = f"Remove {{}} if it is {LATE}. If it is known in time, name it under `available`."
 SEVERAL = f"Remove them if they are {LATE}. If known in time, name them under `available`."
 JOINT = (
     f"Remove whichever of them is {LATE}. The recommended list leaves all of them out, since "
@@ -43,7 +43,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     for place, group in enumerate(_by_cause(leaks)):
         leak, names = group[0], list(dict.fromkeys(n for each in group for n in each.features))
         others = names[len(leak.features) :]
-        advice = JOINT if len(leak.features) > 1 else SEVERAL if others else ONE
+        advice = (
+            JOINT if len(leak.features) > 1 else SEVERAL if others else ONE.format(listed(names))
+        )
         finding = of_leak(audit, leak, remove=names, advice=advice)
         finding.features = names
         finding.evidence["joint"] = any(len(each.features) > 1 for each in group)
@@ -54,6 +56,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             # Leaks cover for each other, so the cost of one shows only when all are gone.
             gain = evidence.gain(set(audit.facts.clean) - set(names), evidence.used)
             gone = it(names) if set(names) == everything else "the suspected leaks"
+            gone += " and the features in question" * (
+                gone != it(names) and bool(facts.doubted & set(facts.used))
+            )
             finding.cost = without(gone, gain, evidence.label)
             finding.evidence |= scores(gain)
             if place == 0 and len(finding.charts) == 1:

@@ -42,9 +42,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         features=names,
         message=(
             f"{len(names):,} of {len(evidence.used):,} features did no better than shuffled "
-            f"copies: {listed(names)}."
+            f"copies: {listed(names)}.{_caveat(evidence)}"
         ),
-        cost=_caveat(evidence),
         advice=f"Try the model without {it(names)}; `featlint select` does so and compares.",
         charts=[shuffled(evidence, bars, "The best of them, beside the strongest feature")],
     )
@@ -55,5 +54,7 @@ def _caveat(evidence: Evidence) -> str:
     cases = len(y) - max(Counter(y.tolist()).values()) if evidence.study.task.classes else len(y)
     if cases >= CASES_A_FEATURE * len(evidence.used) and cases >= FEW_CASES:
         return ""
-    rare = f", {cases:,} of them outside the commonest class" * (cases < len(y))
-    return f"There are only {len(y):,} training rows{rare}. So few rows hide small effects."
+    rare = f", {cases:,} outside the commonest class," * (cases < len(y))
+    return (
+        f" With {len(y):,} training rows{rare} that is a small sample, which hides small effects."
+    )

@@ -44,11 +44,12 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
     families = [family.members for family in audit.facts.families()]
     if not families:
         return
-    every = list({each.columns: each for each in evidence.importance.values()}.values())
-    for members, whole in zip(families, evidence.together(families), strict=True):
+    together, twins = evidence.together(families), set().union(*families)
+    lone = {each.columns: each for name, each in evidence.importance.items() if name not in twins}
+    for members, whole in zip(families, together, strict=True):
         alone = {name: evidence.importance[name] for name in members}
         names = sorted(members, key=lambda name: -alone[name].score.mean)
-        others = [e for e in every if not set(e.columns) & set(whole.columns)]
+        others = [each for each in (*together, *lone.values()) if each is not whole]
         total = whole.loss.mean + sum(max(e.loss.mean, 0) for e in others)
         if whole.loss.p > PER_COLUMN or whole.loss.mean < max(LEAST, LEADING * total):
             continue
@@ -75,7 +76,8 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             features=names,
             message=(
                 f"Credit is split between the twins {listed(names)}: shuffled together they cost "
-                f"{score(whole.score.mean)} of {evidence.label}; alone, {figures}."
+                f"{score(whole.score.mean)} of {evidence.label}; alone, {figures} "
+                f"({evidence.fits().name})."
             ),
             cost=cost,
             advice="Report their importance as one figure for as long as they are all in use.",

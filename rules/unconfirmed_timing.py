@@ -36,7 +36,10 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     gain, study = evidence.gain(known, facts.unaccused), evidence.study
     if not differs(gain, study.metric):
         return
-    worth, least = (evidence.by_family, evidence.screened), tolerance(gain, study.metric)
+    useful = [
+        e for e in evidence.by_family if study.names[e.columns[0]] not in evidence.uninformative
+    ]
+    worth, least = (useful, evidence.screened), tolerance(gain, study.metric)
     blocks = next_blocks(study, facts, *worth, known, evidence.late, least)
     names, label = [name for block in blocks for name in block.features], evidence.label
     basis = "No feature is confirmed as known in time, so the whole score is in doubt"
@@ -44,12 +47,13 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         basis = f"The {counted(len(known), 'confirmed feature')} alone give"
         basis += f"{'s' * (len(known) == 1)} {score(gain.before.mean)}"
     shown = (f"`{each.pattern}`" if each.pattern else listed(each.features, 99) for each in blocks)
+    subject = "The features" + " that do not leak" * (facts.unaccused != facts.used)
     question = timing_question(audit, names)
     entry = f"{{features: [{', '.join(map(quoted, names))}], reason: HOW YOU KNOW, by: WHO}}"
     yield Finding(
         features=names,
         message=(
-            f"{label} is {score(gain.after.mean)} ({gain.after.model}). {basis}. "
+            f"{subject} score {score(gain.after.mean)} in {label} ({gain.after.model}). {basis}. "
             f"Next to confirm: {'; '.join(shown)}."
         ),
         question=question,

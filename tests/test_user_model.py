@@ -125,8 +125,10 @@ def test_a_model_that_cannot_add_up_is_not_explained():
 def test_a_deep_forest_explains_fewer_rows(monkeypatch):
     source, dataset = user(table("regression")[[*NUMBERS, "y"]], RandomForestRegressor(5))
     model = fit_all(source, dataset)
+    monkeypatch.setattr(explain, "MOST_NODE_VISITS", 50 * len(model.forest.nodes))
+    assert len(assert_adds_up(model, dataset.test)) == 50
     monkeypatch.setattr(explain, "MOST_NODE_VISITS", 20 * len(model.forest.nodes))
-    assert len(assert_adds_up(model, dataset.test)) == 20
+    assert model.explain(dataset.test).method == explain.SAMPLED  # which then explains more
 
 
 @pytest.mark.parametrize(

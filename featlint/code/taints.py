@@ -16,7 +16,7 @@ Cause = Literal[
     "label",  # it is the target
     "target",  # it was computed from its own row's target
     "future",  # it was computed from later rows
-    "backfill",  # its gaps were filled from the rows below
+    "backfill",  # its missing values were filled from the rows below
     "oversampling",
     "series",  # its rows were treated as a time series
     "descending",  # its latest rows may come first

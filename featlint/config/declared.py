@@ -23,6 +23,8 @@ def declared(settings: Settings) -> Declared:
         horizon=settings.horizon,
         unavailable=settings.unavailable,
         exclude=settings.exclude,
+        keep=settings.keep,
+        protected=settings.protected,
         selection=[{key: value for key, value in step if value is not None} for step in steps],
         code=settings.code,
     )

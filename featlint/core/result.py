@@ -99,6 +99,7 @@ class Scores(Struct, kw_only=True):
     label: str  # for people, such as "AUC"
     folds: str  # how they were cut, such as "5 random folds"
     configured: Score | None = None
+    by_reference: Score | None = None  # the same list, if the reference model scored others
     without_leaks: Score | None = None
     confirmed: Score | None = None  # of the features that are confirmed as known in time
     recommended: Score | None = None
@@ -192,6 +193,8 @@ class Declared(Struct, kw_only=True):
     build: str | None = None
     horizon: str | None = None
     exclude: list[str] = []
+    keep: list[str] = []
+    protected: list[str] = []
     selection: list[dict[str, str | int | float]] = []  # each step's keys
     code: list[str] = []
     model: str | None = None  # such as "sklearn.linear_model.Ridge(alpha=2)"

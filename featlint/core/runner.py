@@ -20,13 +20,14 @@ class Runner:
     Each piece of work must use one core, so that the machine is never oversubscribed.
     """
 
+    # Told of a model's name, its fits that are done, all of them, and the seconds left.
+    fitting: Callable[[str, int, int, float | None], None] | None = None
+
     def __init__(self, jobs: int | None = None, store: Store | None = None) -> None:
         """`store` is where work may keep its answers for a later run."""
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = self.cores_of_a_task = jobs or cores or 1
         self.store = store
-        # Told of a model's name, its fits that are done, all of them, and the seconds left.
-        self.fitting: Callable[[str, int, int, float | None], None] = lambda *_: None
         self._begun: list[Future] = []
 
     def each(

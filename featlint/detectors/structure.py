@@ -11,6 +11,7 @@ from featlint.config.roles import matches
 from featlint.measurements.bins import Binned
 from featlint.measurements.fits import Fits, Gain
 from featlint.measurements.folds import MANY_GROUPS, Folds, by_group
+from featlint.measurements.missing_codes import without_codes
 from featlint.measurements.study import Study
 from featlint.stats import Array
 from featlint.stats.arrays import FEW, correlation, numbered, standardised, subsample
@@ -71,7 +72,7 @@ def undeclared_structure(
     names = [
         n for n in (others.names if others else ()) if n not in study.index and not matches(n, late)
     ]
-    every = [*study.columns, *map(study.other, names)]
+    every = [without_codes(c) or c for c in (*study.columns, *map(study.other, names))]
     entities = sorted(_entities(study, every), key=lambda each: -each.clustered)
     tried = [*islice(_distinct(entities), MOST_KEYS), *islice(_times(study, every), 2)]
     tried.sort(key=lambda each: each.kind != "date")  # the dates of a series also look like keys
@@ -138,7 +139,7 @@ def _are_entities(codes: Array) -> bool:
 def _has_traits(study: Study, key: Binned, codes: Array) -> bool:
     """Whether an amount is all but fixed for each of them, and is not just the key rescaled."""
     amounts = sorted(
-        (c for c in study.columns if c.ordered and c is not key), key=lambda c: -c.distinct
+        (c for c in study.columns if c.ordered and c.name != key.name), key=lambda c: -c.distinct
     )
     return any(
         variance_explained(codes, standardised(each.ranks)) >= FIXED

@@ -32,9 +32,9 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
                 "of always guessing the average."
             )
         if doubted := [name for name in evidence.facts.unaccused if name in evidence.facts.doubted]:
+            what = "Twins" if evidence.model.refit else "Importance and twins"
             result.notes.append(
-                f"Importance and twins were judged without {listed(doubted)}, since a question on "
-                "timing is open."
+                f"{what} were judged without {listed(doubted)}, since a question on timing is open."
             )
         result.notes += evidence.study.learner.notes()
         if options.detail:
@@ -60,6 +60,11 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
     }
     scores = dict(zip(lists, evidence.scores(*lists.values()), strict=True))
     assert result.scores
+    if any(each.model != evidence.fits().name for each in scores.values()):
+        scores["by_reference"] = evidence.study.reference.score(
+            evidence.study.varied(evidence.used)
+        )
+        scores["by_reference"].features = len(evidence.used)
     result.scores = replace(result.scores, **scores)
     result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
@@ -82,7 +87,8 @@ def _status(row: FeatureRow, result: Result, evidence: Evidence) -> str:
         if row.name in evidence.facts.excluded:
             return "cut: a likely leak"
         if row.if_added is None:
-            return "cut: constant, an identifier or a suspect"
+            issues = (each.kind for each in evidence.facts.issues if each.feature == row.name)
+            return f"cut: {next(issues, 'in question, or the twin of a leak').replace('-', ' ')}"
         return (
             "cut: overlaps with the kept features" if row.if_added.low > 0 else "cut: adds nothing"
         )

@@ -24,4 +24,4 @@ class RunOptions(Struct, kw_only=True, frozen=True):
     signing: bool = False  # the test rows' targets may be read
     command: str = ""  # for the provenance
     progress: Callable[[str, int, int], None] = lambda *_: None  # what is next, steps done, steps
-    fitting: Callable[[str, int, int, float | None], None] = lambda *_: None  # as in `Runner`
+    fitting: Callable[[str, int, int, float | None], None] | None = None  # as in `Runner`

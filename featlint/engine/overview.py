@@ -41,13 +41,14 @@ class Overview:
 
         def row(j: int) -> FeatureRow:
             column, seen, each = study.columns[j], study.relevance[j], shuffled.get(j)
+            few = column.present < FEW
             return FeatureRow(
                 name=column.name,
                 used=evidence.facts.uses([column.name]),
                 kind=column.column.kind,
                 missing=1 - column.present / len(column.values),
-                pearson=None if np.isnan(seen.pearson) else seen.pearson,
-                spearman=None if np.isnan(seen.spearman) else seen.spearman,
+                pearson=None if few or np.isnan(seen.pearson) else seen.pearson,
+                spearman=None if few or np.isnan(seen.spearman) else seen.spearman,
                 mutual_information=seen.information,
                 permutation=each.score if each else None,
                 shap=sizes.get(j),

@@ -137,7 +137,8 @@ def _run(
             audit if measured else replace(audit, live=None, locked=None), own
         ):
             audit.findings.append(_completed(finding, rule, level, audit.config))
-        if measured and not (audit.live or audit.locked or audit.findings[before:]):
+        looked = audit.live or audit.locked or rule.name in audit.finished
+        if measured and not (looked or audit.findings[before:]):
             raise NotRun("it needs the data")
         audit.finished.add(rule.name)
     except InputError:

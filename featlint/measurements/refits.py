@@ -81,7 +81,7 @@ class Refits:
         cores = [-(-self.runner.cores_of_a_task // left) for left in range(len(pairs), 0, -1)]
 
         def tell(done: int) -> None:
-            if self.learner.costly and any(sets):
+            if self.runner.fitting and self.learner.costly and any(sets):
                 left = (time.monotonic() - start) / done * (len(pairs) - done) if done else None
                 self.runner.fitting(self.learner.name, done, len(pairs), left)
 

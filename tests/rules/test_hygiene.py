@@ -78,7 +78,7 @@ def test_a_column_that_the_lock_lacks_is_stale(cli, configure, git):
 def test_few_rows_and_no_skill_are_said():
     small, large = Table(150), Table(1500)
     result = lint(small.case(small.chance(0.5).astype(int)), "no-signal")
-    assert "only 120 training rows" in result.findings[0].cost
+    assert "With 120 training rows" in result.findings[0].message
     assert "no skill" in " ".join(result.notes)
     result = lint(large.case(large.event()), "no-signal")
-    assert not result.findings[0].cost and "no skill" not in " ".join(result.notes)
+    assert "small" not in result.findings[0].message and "no skill" not in " ".join(result.notes)

@@ -143,3 +143,12 @@ def test_no_advice_drops_what_the_config_keeps_unless_it_leaks():
     assert {name for each in result.findings for name in each.remove} == {"age", "refund"}
     assert not any("idle" in each.features for each in result.findings)
     assert named(table.case(y, columns, keep=["months", "age"]), RULE) == []
+
+
+def test_a_shared_code_for_missing_makes_no_sum_and_no_entities():
+    table = Table(2000)
+    age, broken = table.frame["age"], table.chance(0.05)
+    readings = {"a": age.round(0) + 0.5, "b": (age + table.normal(1)).round(1), "c": table.normal()}
+    columns = {name: np.where(broken, -9999, values) for name, values in readings.items()}
+    case = table.case(table.amount(), columns)
+    assert lint(case, "linear-dependency", "optimistic-split").findings == []

@@ -6,6 +6,7 @@ from featlint.core.text import number
 
 SCORES = {
     "configured": "as configured",
+    "by_reference": "as configured, for comparison",
     "without_leaks": "without suspected leaks",
     "confirmed": "confirmed features alone",
     "recommended": "as recommended",
@@ -24,7 +25,8 @@ def leaking(result: Result) -> set[str]:
         leaks = clean.features < whole.features
     else:  # a run for the terminal scores only the list in use
         leaks = any(f.rule in LEAKS and f.remove for f in (*result.findings, *result.known))
-    return {key for key in SCORES if leaks and (key == "test" or getattr(scores, key) == whole)}
+    same = {key for key in SCORES if getattr(scores, key) == whole}
+    return {*same, "test", "by_reference"} if leaks else set()
 
 
 def cautions(result: Result) -> dict[str, str]:

@@ -286,6 +286,12 @@ def test_a_missing_extra_is_named(cli, duck, monkeypatch):
             assert f"pip install 'featlint[{extra}]'" in refusal(cli)
 
 
+def test_duckdb_can_be_given_more_memory(cli, duck, monkeypatch):
+    monkeypatch.setenv("FEATLINT_DUCKDB_MEMORY", "4MB")
+    write({"sql": "SELECT len(list(range)) AS y FROM range(3000000)"})
+    assert "FEATLINT_DUCKDB_MEMORY=8GB" in refusal(cli)
+
+
 def test_a_failed_query_is_not_sent_again(cli, lite, queries):
     write({"sql": "SELECT * FROM chrun", "connection": lite})
     assert "chrun" in refusal(cli) and len(queries) == 1

@@ -82,14 +82,15 @@ def test_every_layout_gives_the_findings_of_the_file(cli, bucket, churn, monkeyp
 def test_only_the_current_files_of_a_delta_table_are_fetched(cli, bucket, churn, downloads):
     deltalake = pytest.importorskip("deltalake")
     rows = churn.replace({"city": {"Lima": "São Paulo/SP"}})
+    keys = ["city"] if int(pa.__version__.partition(".")[0]) >= 21 else None  # as deltalake asks
     for frame in map(pa.Table.from_pandas, (rows[:50], rows)):
-        deltalake.write_deltalake("table", frame, mode="overwrite", partition_by=["city"])
+        deltalake.write_deltalake("table", frame, mode="overwrite", partition_by=keys)
     bucket.store.put("table", f"{bucket.url}/table", recursive=True)
     write(f"{bucket.url}/table")
     found = result(cli, *QUICK)
     assert found["data"]["rows"] == 600 and findings(found)[0][1] == ["payout"]
-    assert sum(name.endswith(".parquet") for name in downloads) == 3
-    write(f"{bucket.url}/table/*/*.parquet")
+    assert sum(name.endswith(".parquet") for name in downloads) == (3 if keys else 1)
+    write(f"{bucket.url}/table/**/*.parquet")
     assert "among the files of a Delta table" in refusal(cli)
 
 

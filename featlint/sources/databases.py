@@ -20,7 +20,9 @@ from featlint.sources.table import batch_rows, cell_column
 FILE_URL = re.compile(r"(?i)(sqlite|duckdb):///")
 PATIENCE = 15  # seconds to wait for a server; libpq by itself waits for ever
 # DuckDB would keep the blocks that it has read, up to most of the machine's memory.
-DUCKDB_MEMORY = "1GB"
+DUCKDB_MEMORY, MEMORY_VARIABLE = "512MB", "FEATLINT_DUCKDB_MEMORY"
+DUCKDB_THREADS = 4  # its guide asks for 125 MB a thread
+ARROW_SHARE = 4  # makes batches of about 16 MB, as ADBC's are; larger ones only take memory
 PYTHON_SHARE = 16  # a cell as a Python object is about this many times its size in Arrow
 # SQLAlchemy has no common way to ask for this. Elsewhere, the transaction is only rolled back.
 READ_ONLY = ("postgresql", "redshift", "cockroachdb", "mysql", "mariadb", "oracle")
@@ -81,7 +83,8 @@ def _only_table(found: Sequence[tuple[str, ...]]) -> str:
 def _duckdb(database: Database, sql: str | None) -> Batches:
     settings = {
         "autoinstall_known_extensions": False,  # that would be a download
-        "memory_limit": DUCKDB_MEMORY,
+        "memory_limit": os.environ.get(MEMORY_VARIABLE) or DUCKDB_MEMORY,
+        "threads": min(os.cpu_count() or 1, DUCKDB_THREADS),
         "temp_directory": str(session.current().folder()),
     }
     file, duckdb = database.file, extra("duckdb", "duckdb")
@@ -91,7 +94,13 @@ def _duckdb(database: Database, sql: str | None) -> Batches:
     ):
         tables = "SELECT table_schema, table_name FROM information_schema.tables ORDER BY 2"
         result = connection.sql(sql or _only_table(connection.execute(tables).fetchall()))
-        yield from result.to_arrow_reader(batch_rows(len(result.columns)))
+        try:
+            yield from result.to_arrow_reader(batch_rows(len(result.columns) * ARROW_SHARE))
+        except (duckdb.OutOfMemoryException, OSError) as error:  # Arrow's reader raises the second
+            if "Out of Memory" not in str(error):
+                raise
+            advice = f"Give it more, as with `{MEMORY_VARIABLE}=8GB`"
+            raise ValueError(f"DuckDB ran out of memory. {advice}") from None
 
 
 def _sqlite(database: Database, sql: str | None) -> Batches:

@@ -18,7 +18,7 @@ def _dataset(folder: Path, shown: str) -> Any:
         from deltalake import DeltaTable
     except ImportError:
         raise InputError(
-            f"`{shown}` is a Delta table. To read it, run `pip install deltalake`."
+            f"`{shown}` is a Delta table. To read it, run `pip install 'deltalake[pyarrow]'`."
         ) from None
     with reading(shown):
         files = pa.fs.SubTreeFileSystem(str(folder), pa.fs.LocalFileSystem())

@@ -1,6 +1,7 @@
 """A temporary local copy of streamed rows: one Arrow file for each batch."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from featlint.sources import session
 from featlint.sources.table import Batch, Part, Table, column_names, plain, text_column
 
 ODD = np.uint64(0x9E3779B97F4A7C15)  # multiplying by an odd number loses no bit
+HALF = np.uint64(32)  # a shift by this brings the high bits, which that mixes best, down
 
 
 @dataclass(frozen=True)
@@ -64,22 +66,27 @@ class Copy:
             for rows in (read() for read in part.batches(list(table.schema))):
                 mixed = np.zeros(len(rows), np.uint64)
                 for column in rows.columns:
+                    mixed ^= _bits(column.chunk(0))
                     mixed *= ODD
-                    mixed += _hashes(column.chunk(0))
+                    mixed ^= mixed >> HALF
                 total += int(hash_array(mixed).sum())
         return total % 2**64
 
 
 def of_batches(batches: Iterable[pa.RecordBatch]) -> Copy:
     """Rows from a database. There is no copy unless every batch arrives."""
-    folder, files, rows = session.current().folder(), list[Path](), 0
+    folder, files, rows = session.current().folder(), list[Future[Path]](), 0
     names, types = list[str](), list[pa.DataType]()
-    for batch in filter(len, batches):
-        columns = [_as_pandas_reads(*each) for each in zip(batch, batch.schema, strict=True)]
-        names, own = batch.schema.names, [column.type for column in columns]
-        types, rows = list(map(_common, types or own, own)), rows + len(batch)
-        files.append(_write(pa.table(columns, names), folder / f"{len(files)}.arrow"))
-    return Copy(files, names, types, rows)
+    with ThreadPoolExecutor(1) as writer:  # it writes one batch while the next is fetched
+        for batch in filter(len, batches):
+            columns = [_as_pandas_reads(*each) for each in zip(batch, batch.schema, strict=True)]
+            names, own = batch.schema.names, [column.type for column in columns]
+            types, rows = list(map(_common, types or own, own)), rows + len(batch)
+            if files:
+                files[-1].result()
+            path = folder / f"{len(files)}.arrow"
+            files.append(writer.submit(_write, pa.table(columns, names), path))
+    return Copy([file.result() for file in files], names, types, rows)
 
 
 def of_table(table: Table) -> Table:
@@ -127,16 +134,17 @@ def _as_type(column: Any, type: pa.DataType) -> Any:
     return column if column.type == type else column.cast(type, safe=False)
 
 
-def _hashes(array: pa.Array) -> np.ndarray:
+def _bits(array: pa.Array) -> np.ndarray:
+    """For each cell, its own bits or else a hash."""
     array = array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
     type = array.type
     if pa.types.is_null(type) or pa.types.is_boolean(type):
         array, type = array.cast(pa.int8()), pa.int8()
     if pa.types.is_primitive(type) and type.bit_width <= 64:
-        bits = array.view(getattr(pa, f"uint{type.bit_width}")())
+        bits = array.view(getattr(pa, f"uint{type.bit_width}")()).cast(pa.uint64())
         if not array.null_count:
-            return hash_array(bits.to_numpy())
-        return hash_array(bits.fill_null(0).to_numpy()) + array.is_null().to_numpy(False)
+            return bits.to_numpy()
+        return np.where(array.is_null().to_numpy(False), ODD, bits.fill_null(0).to_numpy())
     if pa.types.is_nested(type) or pa.types.is_primitive(type):
         array = text_column(array.to_pylist())
     coded = pc.dictionary_encode(array)

@@ -18,6 +18,8 @@ from featlint.engine.run import judge, measuring
 from featlint.evidence import Evidence
 
 TIMING = ("likely-leak", "dominant-feature", "unconfirmed-timing")  # the most suspicious first
+# These would refit the user's model, and ask nothing.
+NO_QUESTIONS = ("split-credit", "lost-signal", "correlation-cut", "redundancy-cut")
 WAIVER_DAYS = 365
 WHY = {
     "doubted": "It is named like a column that may be a leak.",
@@ -59,19 +61,22 @@ class Review:
                 while (yield from self._round(TIMING)):
                     pass
                 if late == self.config.settings.unavailable and self.evidence.model.refit:
-                    self.evidence.thorough = True  # as sign-off will ask
-                    while (yield from self._round(TIMING[-1:])):
+                    while (yield from self._round(TIMING[-1:], thorough=True)):  # as sign-off will
                         pass
-                    self.evidence.thorough = False
                 if late == self.config.settings.unavailable:
                     # Dropping a stand-in changes what the other questions are.
                     while (yield from self._round(())) and self.dropped:
                         pass
                     return
 
-    def _round(self, rules: tuple[str, ...]) -> Generator[Question, None, bool]:
-        options = replace(self.options, select=rules, scored=False)
+    def _round(
+        self, rules: tuple[str, ...], *, thorough: bool = False
+    ) -> Generator[Question, None, bool]:
+        assert self.evidence
+        self.evidence.thorough = thorough
+        options = replace(self.options, select=rules, ignore=NO_QUESTIONS, scored=False)
         findings = judge(self.config, options, self.evidence).findings
+        self.evidence.thorough = False
         findings.sort(key=lambda each: TIMING.index(each.rule) if each.rule in TIMING else 9)
         before = len(self.asked)
         for question in (q for finding in findings for q in self._of(finding)):

@@ -57,7 +57,7 @@ class Refits:
         return (expected, np.concatenate(list(map(self.metric.response_of, parts))))
 
     def recall(self, question: tuple, kind: Any, work: Callable[[], Answer]) -> Answer:
-        """`question` must hold all that the answer depends on, but for the learner and folds."""
+        """`question` has the model's columns, and then all else that the answer depends on."""
         if (saved := self._get(question, kind)) is not None:
             return saved[0]
         self._put(question, answer := work())
@@ -89,21 +89,22 @@ class Refits:
         return [(*pair, count) for pair, count in zip(pairs, cores, strict=True)], tell
 
     @cached_property
-    def _key(self) -> bytes | None:
-        if self.runner.store is None or (own := self.learner.identity) is None:
-            return None
-        return own + digest(self.metric.response, self.folds.scored, *self.folds.fitted)
+    def _folds(self) -> bytes:
+        return digest(self.metric.response, self.folds.scored, *self.folds.fitted)
+
+    def _key(self, question: tuple) -> bytes | None:
+        own = self.learner.identity(question[0]) if self.runner.store else None
+        return own and own + self._folds + digest(*question)
 
     def _get(self, question: tuple, kind: Any) -> tuple[Any] | None:
-        store = self.runner.store
-        if store and self._key and (saved := store.get(self._key + digest(*question))):
+        store, key = self.runner.store, self._key(question)
+        if store and key and (saved := store.get(key)):
             return (msgspec.msgpack.decode(saved, type=kind, dec_hook=_unpacked),)
         return None
 
     def _put(self, question: tuple, answer: Any) -> None:
-        if self.runner.store and self._key:
-            packed = msgspec.msgpack.encode(answer, enc_hook=_packed)
-            self.runner.store.put(self._key + digest(*question), packed)
+        if self.runner.store and (key := self._key(question)):
+            self.runner.store.put(key, msgspec.msgpack.encode(answer, enc_hook=_packed))
 
 
 def _fit(learner: Learner, task: tuple[Columns, Array, int]) -> Fitted:

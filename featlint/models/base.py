@@ -61,9 +61,8 @@ class Learner(Protocol):
         """Fit on these training rows. With no columns, the model predicts a constant.
         The number of cores changes no result."""
 
-    @property
-    def identity(self) -> bytes | None:
-        """Stands for the recipe and the rows in a cache key; None if nothing can."""
+    def identity(self, columns: Sequence[int]) -> bytes | None:
+        """Stands for the recipe and the rows of such a fit in a cache key; None if nothing can."""
 
 
 @dataclass(frozen=True)

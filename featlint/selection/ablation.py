@@ -84,7 +84,10 @@ class _Nested:
     lists: dict[bytes, list[int]]
     costly: bool
     predictions: int = 0
-    identity = None
+
+    def identity(self, columns: Sequence[int]) -> bytes | None:
+        own = tuple(columns) == EACH_FOLDS_OWN
+        return None if own else self.learner.identity(columns)
 
     def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
         own = tuple(columns) == EACH_FOLDS_OWN

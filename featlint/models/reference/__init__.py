@@ -44,8 +44,11 @@ class Reference:
         self.dataset = dataset.of(replace(dataset.train, stored=None))
         self.favour, self.bins = favour, bins.Bins(self.dataset)
 
+    def identity(self, columns: Sequence[int]) -> bytes:
+        return self._identity
+
     @cached_property
-    def identity(self) -> bytes:
+    def _identity(self) -> bytes:
         return digest(table_digest(self.dataset), list(self.favour))
 
     def notes(self) -> Iterator[str]:

@@ -66,11 +66,17 @@ class Refit:
         self.most_rows = cost.most_rows(template)
         self.predictions = PREDICTIONS // (KERNEL_COST if self.most_rows else 1)
 
+    def identity(self, columns: Sequence[int]) -> bytes | None:
+        """The same after an edit to the feature list, unless that changes how they are given."""
+        chosen = set(columns)
+        order = self.usual if self.fixed else [j for j in self.usual if j in chosen]
+        return self._identity and self._identity + digest(order, self.form, self.weighting)
+
     @cached_property
-    def identity(self) -> bytes | None:
+    def _identity(self) -> bytes | None:
         if (recipe := cost.identity(self.template)) is None:
             return None
-        dataset, how = self.dataset, (self.usual, self.forms, self.response, self.most_rows)
+        dataset, how = self.dataset, (self.forms, self.response, self.most_rows)
         frames = [side.stored for side in (dataset.train, dataset.test) if side.stored is not None]
         cells = [hash_pandas_object(each, index=False).to_numpy() for each in frames]
         types = [

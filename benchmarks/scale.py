@@ -127,11 +127,12 @@ def review() -> bool:
 
 
 def hook() -> bool:
-    """From a lock, with ten training scripts of 200 lines."""
+    """From a lock, with ten training scripts of 100 lines each."""
     write(1, *ORDINARY)
+    read = "table = pd.read_parquet('0.parquet')\n"
+    columns = (f"table['f{j}'] = table['x1'] / table['x2'].clip(lower={j})\n" for j in range(80))
+    read += "".join(columns)
     block = (
-        "table = pd.read_parquet('0.parquet')\n"
-        "table['ratio'] = table['x1'] / table['x2'].abs().clip(lower=1)\n"
         "a, b, ya, yb = train_test_split(table.drop(columns='y'), table['y'])\n"
         "scaler = StandardScaler().fit(a)\n"
         "print(LogisticRegression().fit(scaler.transform(a), ya).score(scaler.transform(b), yb))\n"
@@ -142,7 +143,7 @@ def hook() -> bool:
         "from sklearn.preprocessing import StandardScaler\n"
     )
     for number in range(10):
-        Path(f"train{number}.py").write_text(head + 40 * block)
+        Path(f"train{number}.py").write_text(head + read + 5 * block)
     check(code=["train*.py"])
     python("-m", "featlint", "lock")
     runs = (("-m", "featlint", "hook", "featlint.yaml"), ("-c", "import pandas"))

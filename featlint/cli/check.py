@@ -28,6 +28,7 @@ SCRIPTS = (".py", ".ipynb")
 @click.option("--sql", metavar="QUERY", help="With --target: a query or .sql file to run on DATA.")
 @options.formats(*FORMATS)
 @options.reports
+@click.option("--fix", is_flag=True, help="Apply the advice that needs no judgement to the list.")
 @click.option("--static", is_flag=True, help="Read no data.")
 @click.option(
     "--baseline",
@@ -44,9 +45,11 @@ def check(
     format: str,
     reports: tuple[Path, ...],
     baseline: Path | None,
+    fix: bool,
     **fields: Any,
 ) -> None:
     """Lint configs (by default featlint.yaml), all those in a folder, or a table."""
+    from featlint.commands.fix import fixed
     from featlint.engine.run import lint
 
     if target is None and sql is None:
@@ -63,14 +66,20 @@ def check(
         outputs.check_reports(config, reports)
         fields["static"] |= not config.settings.data  # scripts alone
 
+    edits: dict[Path, list[str]] = {}
     detail, results = bool(reports) or format in ("json", "markdown"), {}
     with options.working(detail=detail, charts=bool(reports), **fields) as run:
         sources.share(list(configs.values()))
         for path, config in configs.items():
             try:
-                results[path] = lint(config, run)
+                if fix:
+                    configs[path], edits[path] = fixed(config, run)
+                results[path] = lint(configs[path], run)
             except InputError as error:  # the other configs still get their answer
                 errors[path] = error
+    for lines in edits.values():
+        for line in lines or ["No finding has a fix that needs no judgement."]:
+            say(line)
     for path, problem in errors.items():
         unplaced = len(found) > 1 and not str(problem).startswith(path.as_posix())
         say(f"error: {f'{path.as_posix()}: ' * unplaced}{problem}")

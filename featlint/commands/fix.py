@@ -2,16 +2,32 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from featlint.config.edit import write_features
+from featlint.config.load import load
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
 from featlint.core.findings import Finding
 from featlint.core.result import Result
+from featlint.engine.options import RunOptions
+from featlint.engine.run import lint
 
 
-def fix(config: Config, result: Result) -> Iterator[str]:
-    """Yields the edit, a line for each name, once it is made. `result` must be a detailed one."""
-    used = config.settings.features or [row.name for row in result.features if row.used]
+def fixed(config: Config, options: RunOptions) -> tuple[Config, list[str]]:
+    """The config after the edit, and the edit in words: a line for each name."""
+    if config.path is None:
+        raise InputError("`--fix` edits the feature list of a config. `featlint init` makes one.")
+    result = lint(config, replace(options, detail=True, charts=False))
+    if not (lines := list(_edit(config, result))):
+        return config, lines
+    edited = load(config.path)
+    edited.settings.baseline = config.settings.baseline  # the command line may have set it
+    return edited, lines
+
+
+def _edit(config: Config, result: Result) -> Iterator[str]:
+    used = config.settings.features or sorted(row.name for row in result.features if row.used)
     safe = list(filter(_needs_no_judgement, result.findings))
     # A column that comes late shows the same gain as an honest one.
     confirmed = {row.name for row in result.features if row.confirmed_by}

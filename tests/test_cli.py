@@ -172,8 +172,11 @@ def test_the_progress_bar_shows_steps_and_time(capsys, monkeypatch):
     timer = SimpleNamespace(start=list, cancel=list)
     monkeypatch.setattr(terminal, "Timer", lambda _, draw: vars(timer).update(join=draw) or timer)
     with terminal.progress() as tell:
-        tell("likely-leak", 2, 18)
-    assert re.search(r"\d:\d\d step 3 of 18: likely-leak", capsys.readouterr().err)
+        tell["progress"]("likely-leak", 2, 18)
+        tell["fitting"]("refit of SVC", 1, 4, 150)
+    shown = capsys.readouterr().err
+    assert re.search(r"\d:\d\d step 3 of 18: likely-leak", shown)
+    assert re.search(r"refit of SVC: 1 of 4 fits done, about \d:\d\d left", shown)
 
 
 def test_demo_without_pango_and_a_second_time(cli, monkeypatch):

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import sys
+from pathlib import Path
 from uuid import uuid4
 
 import pyarrow as pa
@@ -77,6 +78,8 @@ def test_every_layout_gives_the_findings_of_the_file(cli, bucket, churn, monkeyp
     write(f"{bucket.url}/hive", features=["city"])
     assert result(cli, *QUICK)["data"]["rows"] == 600
     assert cli("check", single, "--target", "y", *QUICK).exit_code == 1
+    assert cli("init", single, "--target", "y", "--output", "new.yaml").exit_code == 0
+    assert f'data: "{single}"' in Path("new.yaml").read_text()
 
 
 def test_only_the_current_files_of_a_delta_table_are_fetched(cli, bucket, churn, downloads):

@@ -11,7 +11,6 @@ from featlint.cli import options
 from featlint.cli.terminal import say, show, show_each
 from featlint.commands import outputs
 from featlint.commands.configs import Found, below
-from featlint.config.addresses import scheme
 from featlint.config.load import DEFAULT, from_keys
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
@@ -114,7 +113,7 @@ def _typed(texts: tuple[str, ...], target: str | None, sql: str | None) -> Confi
     elif texts and suffixes <= set(SCRIPTS):
         keys = {"code": [str(Path(text)) for text in texts]}
     elif len(texts) == 1 and not suffixes & {".yaml", ".yml"}:
-        keys = {"data": texts[0] if scheme(texts[0]) else Path(texts[0])}
+        keys = {"data": options.table_at(texts[0])}
     else:
         raise InputError("`--target` goes with one table. A config names its own target.")
     return from_keys({**keys, "target": target}, declared=False)

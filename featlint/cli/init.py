@@ -8,12 +8,12 @@ from featlint.config.load import DEFAULT
 
 
 @click.command()
-@click.argument("data", type=options.PATH)
+@click.argument("data")
 @click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
 @click.option("--output", type=options.PATH, default=DEFAULT, help="By default featlint.yaml.")
-def init(data: Path, target: str, output: Path) -> None:
+def init(data: str, target: str, output: Path) -> None:
     """Write a commented config for a table."""
     from featlint.commands import init
 
-    init.init(data, target, output)
+    init.init(options.table_at(data), target, output)
     say(f"Wrote {output}. Set `split` to what your training code does, then run `featlint check`.")

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from featlint.cli.terminal import progress
+from featlint.config.addresses import scheme
 from featlint.config.load import DEFAULT, load
 from featlint.config.schema import Config
 from featlint.core.errors import InputError
@@ -92,9 +93,14 @@ def config_at(path: Path) -> Config:
     return load(path)
 
 
+def table_at(text: str) -> Path | str:
+    """A typed path, or an address, whose slashes a `Path` would spoil."""
+    return text if scheme(text) else Path(text)
+
+
 @contextmanager
 def working(**fields: Any) -> Iterator[RunOptions]:
     """The options of a run, with a progress bar for as long as it lasts."""
     command = click.get_current_context().meta["command"]
-    with progress() as report:
-        yield RunOptions(command=command, progress=report, **fields)
+    with progress() as callbacks:
+        yield RunOptions(command=command, **callbacks, **fields)

@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Timer
 from typing import Any
@@ -74,13 +74,18 @@ def show_each(results: list[Result], unassessed: Sequence[str]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A callback for `RunOptions.progress`. Short work never pays for importing rich."""
+def progress() -> Iterator[dict[str, Any]]:
+    """The callbacks of `RunOptions`. Short work never pays for importing rich."""
     if not sys.stderr.isatty():
-        yield lambda *_: None
+        yield {}
         return
-    state: dict[str, Any] = {"text": "Reading the data", "done": 0, "steps": None}
+    state: dict[str, Any] = {"text": "Reading the data", "done": 0, "steps": None, "fits": None}
     start = time.monotonic()
+
+    def fitting(model: str, done: int, fits: int, left: float | None) -> None:
+        state["fits"] = (
+            (model, done, fits, left and time.monotonic() + left) if done < fits else None
+        )
 
     def draw() -> None:
         from rich.console import Console
@@ -91,10 +96,14 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
 
         def bar() -> Table:
             row, done, steps = Table.grid(padding=(0, 1)), state["done"], state["steps"]
-            minutes, seconds = divmod(int(time.monotonic() - start), 60)
             step = f"step {done + 1} of {steps}: " if (steps or 0) > 1 else ""
-            text = f"{minutes}:{seconds:02} {step}{visible(state['text'])}"
+            text = f"{_clock(time.monotonic() - start)} {step}{visible(state['text'])}"
             row.add_row(ProgressBar(steps, done, width=20), Text(text))
+            if own := state["fits"]:
+                model, done, fits, end = own
+                left = f", about {_clock(max(end - time.monotonic(), 1))} left" if end else ""
+                text = f"{visible(model)}: {done} of {fits} fits done{left}"
+                row.add_row(ProgressBar(fits, done, width=20), Text(text))
             return row
 
         console = Console(stderr=True)
@@ -105,7 +114,14 @@ def progress() -> Iterator[Callable[[str, int, int], None]]:
         timer = Timer(PATIENCE, draw)
         timer.start()
         try:
-            yield lambda text, done, steps: state.update(text=text, done=done, steps=steps)
+            yield {
+                "progress": lambda text, done, of: state.update(text=text, done=done, steps=of),
+                "fitting": fitting,
+            }
         finally:
             timer.cancel()
             timer.join()
+
+
+def _clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

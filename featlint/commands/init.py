@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from featlint.code.discover import training_code
+from featlint.config.addresses import redacted
 from featlint.config.entries import quoted
 from featlint.config.load import from_keys
 from featlint.core import files
@@ -51,17 +52,18 @@ split: {{method: {role}, test_size: 0.2}}
 WHY = {"group": "the same entities would be on both sides", "time": "the target drifts"}
 
 
-def init(data: Path, target: str, path: Path) -> None:
+def init(data: Path | str, target: str, path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path} already exists. Edit it, or name another file with `--output`.")
     config = from_keys({"data": data, "target": target}, declared=False)
     structure = None
     with measuring(config, RunOptions(detail=False)) as evidence, suppress(TooLittleData):
         structure = evidence.structure
-    if not data.is_absolute() or data.is_relative_to(Path.cwd()):
+    if isinstance(data, Path) and (not data.is_absolute() or data.is_relative_to(Path.cwd())):
         data = Path(os.path.relpath(data, path.parent))
     code = training_code(path.parent, target)
-    files.write(path, _text(evidence.dataset, structure, data.as_posix(), code).encode())
+    where = data.as_posix() if isinstance(data, Path) else redacted(data)
+    files.write(path, _text(evidence.dataset, structure, where, code).encode())
 
 
 def _text(dataset: Dataset, structure: Structure | None, data: str, code: list[str]) -> str:

@@ -1,3 +1,3 @@
 """The plain data that every layer shares. Nothing here imports a numeric library."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

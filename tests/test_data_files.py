@@ -247,8 +247,8 @@ def test_what_a_header_says_does_not_decide_the_encoding(name, encoding):
 
 def test_a_delta_table_is_its_current_rows():
     deltalake = pytest.importorskip("deltalake")
-    deltalake.write_deltalake("lake", mixed(300).drop(columns="joined"))
-    deltalake.write_deltalake("lake", mixed(120).drop(columns="joined"), mode="overwrite")
+    deltalake.write_deltalake("lake", pa.table(mixed(300).drop(columns="joined")))
+    deltalake.write_deltalake("lake", pa.table(mixed(120).drop(columns="joined")), mode="overwrite")
     assert_same(loaded("lake"), loaded(mixed(120).drop(columns="joined")))
     with pytest.raises(InputError, match="Delta"):
         loaded("lake/*.parquet")

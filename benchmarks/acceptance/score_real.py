@@ -1,9 +1,10 @@
-"""Score featlint on the tables in $TABLES, read as published: python score_real.py [--hard] [NAME ...]
+"""The tables in $TABLES, read as published: python score_real.py [--hard] [NAME ...]
 
 A leaky table is stopped when `likely-leak` names one of its leak columns. A leak column is named
 when `likely-leak` or `dominant-feature` names it. An honest column that `likely-leak` names is a
 false accusation. `dominant-feature` on a clean table is a question to the user, and is rationed;
-so are its questions about honest columns in leaky tables. --hard takes $TABLES/hard, with lower goals.
+so are its questions about honest columns in leaky tables.
+--hard takes $TABLES/hard, with lower goals.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""Monthly snapshots of customers, joined to event tables. Some cells are written after their row."""
+"""Monthly customer snapshots, joined to event tables. Some cells are written after their row."""
 
 import pandas as pd
 

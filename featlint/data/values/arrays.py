@@ -11,6 +11,8 @@ from featlint.stats import Array
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column
+    if not column.num_chunks:  # pyarrow 14 cannot combine none of a dictionary type
+        return pa.nulls(0, column.type)
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 

@@ -24,10 +24,21 @@ def as_stored(table: Table, batches: Sequence[pa.Table], rows: Array) -> pd.Data
         return pd.read_csv(pa.BufferReader(text.getvalue()), **options)
     described = json.dumps(table.pandas | {"index_columns": [], "column_indexes": []})
     metadata = {"pandas": described} if table.pandas else None
-    frames = [batch.replace_schema_metadata(metadata).to_pandas() for batch in batches]
+    frames = [_signed(batch).replace_schema_metadata(metadata).to_pandas() for batch in batches]
     frame = pd.concat(frames, ignore_index=True)
     # Files that list different categories are joined as text.
     return frame.astype(dict.fromkeys(frames[0].select_dtypes("category"), "category"))
+
+
+def _signed(batch: pa.Table) -> pa.Table:
+    """Polars numbers its categories without a sign, which an older pyarrow cannot hand over."""
+    fields = [
+        f.with_type(pa.dictionary(pa.int32(), f.type.value_type, f.type.ordered))
+        if pa.types.is_dictionary(f.type) and pa.types.is_unsigned_integer(f.type.index_type)
+        else f
+        for f in batch.schema
+    ]
+    return batch.cast(pa.schema(fields))
 
 
 def with_numbers(frame: pd.DataFrame, numbers: Mapping[Column, Array]) -> pd.DataFrame:

@@ -7,7 +7,15 @@ from contextlib import contextmanager
 from types import FunctionType
 from typing import Any
 
+import numpy as np
+from pandas.util import hash_pandas_object
+
+from featlint.data.dataset import Dataset
+from featlint.models.base import table_digest
 from featlint.models.user.estimators import BOOSTERS, final, library, parts
+from featlint.models.user.weights import LEAST_CASES
+from featlint.stats import Array
+from featlint.stats.arrays import digest
 
 # Their work grows with the square or the cube of the rows, so a fold fits them on this many.
 KERNEL_ROWS = 5000
@@ -27,6 +35,18 @@ VERSIONED |= {"builtins", "collections", "copyreg", "functools"}
 def most_rows(model: Any) -> int | None:
     kinds = (kind.__name__ for part in parts(model) for kind in type(part).__mro__)
     return min((MOST_ROWS[kind] for kind in kinds if kind in MOST_ROWS), default=None)
+
+
+def bounded(dataset: Dataset, rows: Array, most: int | None) -> Array:
+    """About `most` of these training rows. Each class keeps its share, and the rarer ones enough
+    rows to learn from."""
+    if not most or len(rows) <= most:
+        return rows
+    y = dataset.train.y[rows]
+    cases = len(y) - np.bincount(y).max() if dataset.task.classes else len(y)
+    most = max(most, LEAST_CASES * len(y) // max(cases, LEAST_CASES))
+    order = np.lexsort((np.random.default_rng(0).random(len(y)), y))
+    return rows[np.sort(order[np.linspace(0, len(y) - 1, most).astype(int)])]
 
 
 @contextmanager
@@ -57,3 +77,11 @@ def identity(model: Any) -> bytes | None:
     except (pickle.PicklingError, AttributeError, TypeError):
         return None
     return file.getvalue()
+
+
+def cells(dataset: Dataset) -> bytes:
+    """Stands for the table as an estimator gets it. The test rows add levels to categories."""
+    frames = [side.stored for side in (dataset.train, dataset.test) if side.stored is not None]
+    rows = (hash_pandas_object(each, index=False).to_numpy() for each in frames)
+    types = [(n, str(t), list(getattr(t, "categories", ()))) for n, t in frames[0].dtypes.items()]
+    return digest(table_digest(dataset), dataset.task.labels, dataset.spelling, types, *rows)

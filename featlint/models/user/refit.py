@@ -9,12 +9,11 @@ from typing import Any, Literal
 
 import numpy as np
 import sklearn
-from pandas.util import hash_pandas_object
 
 from featlint.core.errors import InputError
 from featlint.core.text import listed
 from featlint.data.dataset import Dataset
-from featlint.models.base import Constant, Fitted, Response, table_digest
+from featlint.models.base import Constant, Fitted, Response
 from featlint.models.user import cost, estimators, labels, weights
 from featlint.models.user.errors import Origin, contained
 from featlint.models.user.fitted import Model
@@ -76,16 +75,7 @@ class Refit:
     def _identity(self) -> bytes | None:
         if (recipe := cost.identity(self.template)) is None:
             return None
-        dataset, how = self.dataset, (self.forms, self.response, self.most_rows)
-        frames = [side.stored for side in (dataset.train, dataset.test) if side.stored is not None]
-        cells = [hash_pandas_object(each, index=False).to_numpy() for each in frames]
-        types = [
-            (name, str(dtype), list(getattr(dtype, "categories", ())))
-            for name, dtype in frames[0].dtypes.items()
-        ]
-        return digest(
-            recipe, table_digest(dataset), dataset.task.labels, dataset.spelling, how, types, *cells
-        )
+        return digest(recipe, self.forms, self.response, self.most_rows, cost.cells(self.dataset))
 
     def unbounded(self) -> "Refit":
         """The same, fitted on every row that it is given."""
@@ -99,7 +89,7 @@ class Refit:
 
     def fit(self, columns: Sequence[int], rows: Array, cores: int = 1) -> Fitted:
         train = self.dataset.train
-        rows = self._bounded(rows)
+        rows = cost.bounded(self.dataset, rows, self.most_rows)
         chosen = {j for j in columns if not np.isnan(train.x[rows, j]).all()}  # some fail on those
         if not chosen or np.ptp(train.y[rows]) == 0:
             return Constant(
@@ -114,16 +104,6 @@ class Refit:
                 return self._fit([*own, *extra], [], rows, form, self.weighting, cores)
         held = [j for j in self.usual if j not in chosen]
         return self._fit([*self.usual, *extra], held, rows, form, self.weighting, cores)
-
-    def _bounded(self, rows: Array) -> Array:
-        """Each class keeps its share, and the rarer ones enough rows to learn from."""
-        y = self.dataset.train.y[rows]
-        if not self.most_rows or len(rows) <= self.most_rows:
-            return rows
-        cases = len(y) - np.bincount(y).max() if self.dataset.task.classes else len(y)
-        most = max(self.most_rows, weights.LEAST_CASES * len(y) // max(cases, weights.LEAST_CASES))
-        order = np.lexsort((np.random.default_rng(0).random(len(y)), y))
-        return rows[np.sort(order[np.linspace(0, len(y) - 1, most).astype(int)])]
 
     def _forms(self, declared: bool) -> Iterator[Form]:
         native = _takes_categories(self.template)

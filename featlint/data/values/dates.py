@@ -84,8 +84,10 @@ def _microseconds(texts: pa.Array, formats: Sequence[str]) -> Array:
     """Since 1970, by the first format that fits. Each distinct text is parsed once."""
     codes, distinct = pd.factorize(texts.to_pandas())
     found = np.full(len(distinct) + 1, np.nan)
+    has_digits = np.asarray(distinct.astype(str).str.contains("[0-9]"), bool)
     for format in formats:
-        left = np.flatnonzero(np.isnan(found[:-1]) & (distinct != ""))
+        if not len(left := np.flatnonzero(np.isnan(found[:-1]) & has_digits)):
+            break
         with suppress(ValueError):  # a format that is none; it then fits no text
             moments = pd.to_datetime(distinct[left], format=format, errors="coerce", utc=True)
             found[left] = np.where(moments.isna(), np.nan, moments.as_unit("us").asi8)

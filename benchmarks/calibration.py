@@ -20,7 +20,7 @@ from featlint.config.load import from_keys
 from featlint.detectors.lost_signal import score_test
 from featlint.engine.options import RunOptions
 from featlint.engine.run import judge, measuring
-from featlint.measurements.test_rows import on_test_rows
+from featlint.measurements.test_rows import TestRows
 from featlint.stats.arrays import standardised
 
 ROWS, GROUPS, MEMORY = 2000, 50, 0.95
@@ -84,7 +84,7 @@ def run(kind, metric, seed):
         intervals = {
             f"{metric}, folds": (evidence.score("ab"), truth),
             f"{metric}, test rows": (
-                on_test_rows(study, fits, used, whole).estimate,
+                TestRows(study, fits, fits.learner, whole, "ab").scores[0],
                 true_score([whole], metric, new),
             ),
         }

@@ -24,13 +24,12 @@ from featlint.detectors.structure import Structure, undeclared_structure
 from featlint.detectors.twins import strengths
 from featlint.detectors.uninformative import uninformative_features
 from featlint.measurements import folds
-from featlint.measurements.fits import Fits, Gain, as_score
+from featlint.measurements.fits import Fits, Gain
 from featlint.measurements.importance import Importance, affordable, permutation_importance
 from featlint.measurements.one_hot import joined
 from featlint.measurements.refits import Refits
 from featlint.measurements.study import Study
-from featlint.measurements.test_rows import on_test_rows
-from featlint.models.base import Fitted, Learner
+from featlint.measurements.test_rows import TestRows
 from featlint.models.user import UserModel
 from featlint.selection import filters
 from featlint.stats.levels import PER_TABLE, STRICT
@@ -59,10 +58,15 @@ class Evidence:
 
     @cached_property
     def structure(self) -> Structure | None:
-        study = self._declared
-        return undeclared_structure(
-            study, study.varied(self.used), self.config.settings.unavailable
-        )
+        study, late = self._declared, self.config.settings.unavailable
+        own = Fits(self._begun, study.folds) if self.model.refit else None
+        found = undeclared_structure(study, study.varied(self.used), late, own)
+        # A date or a code that is rewritten after the outcome also looks like drift or an entity.
+        # But one of a few entities can hold one class by chance.
+        if found and found.kind in ("date", "key") and found.dependence.count >= folds.MANY_GROUPS:
+            leaks = find_leaks(study, self._proven)
+            return None if any(e.certain and e.features == found.columns for e in leaks) else found
+        return found
 
     @cached_property
     def study(self) -> Study:
@@ -155,6 +159,8 @@ class Evidence:
         study, facts = self.study, self.facts
         copies = study.named(study.association.twins(study.indices(facts.excluded)))
         barred = facts.excluded.union(facts.doubted, copies, (e.feature for e in facts.issues))
+        # Under this split, a key or a date would show a gain that it does not have in use.
+        barred = barred.union(self.structure.columns if self.structure else ())
         barred |= {name for name in study.names if matches(name, self.config.settings.protected)}
         return [name for name in study.names if name not in barred.difference(facts.unaccused)]
 
@@ -203,18 +209,11 @@ class Evidence:
         return self.scores(names)[0]
 
     @cached_property
-    def test_scores(self) -> list[Score]:
-        """For sign-off alone: of the fitted model if there is one, and then of a refit."""
-        study, fits, refit, trained = self.study, self.fits(), self.model.refit, self.model.trained
-        models: dict[str, Fitted | Learner] = {"fitted model": trained} if trained else {}
-        models[fits.name] = refit.unbounded() if refit else fits.learner
-        values = {
-            name: on_test_rows(study, fits, study.varied(self.used), model)
-            for name, model in models.items()
-        }
-        return [
-            as_score(value, study.metric, len(self.used), name) for name, value in values.items()
-        ]
+    def tested(self) -> TestRows:
+        """For sign-off alone."""
+        fits, refit = self.fits(), self.model.refit
+        learner = refit.unbounded() if refit else fits.learner
+        return TestRows(self.study, fits, learner, self.model.trained, self.used)
 
     def gain(self, before: Iterable[str], after: Iterable[str], *, own: bool = False) -> Gain:
         """With `own`, the figure is the point, and worth refits of the user's model."""

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from featlint.measurements.fits import Gain
 
 
+COMPUTED = ("encoding", "window")  # leaks that lie in how a column is computed, and not in when
+
+
 def in_code(practice: Practice, advice: str, **more: Any) -> Finding:
     return Finding(
         message=f"{practice.what[0].upper()}{practice.what[1:]}.",
@@ -61,8 +64,8 @@ def ablation(gain: Gain, label: str, lacking: str, having: str, title: str) -> B
     return Bars(label, bars, title=title, note=f"Held-out folds; {gain.after.model}.")
 
 
-def shuffled(evidence: Evidence, bars: list[Bar], title: str) -> Bars:
-    note = f"Held-out folds; {evidence.fits().name}."
+def shuffled(evidence: Evidence, model: str, bars: list[Bar], title: str) -> Bars:
+    note = f"Held-out folds; {model}."
     return Bars(f"Fall in {evidence.label} when shuffled", bars, title=title, note=note)
 
 

@@ -50,7 +50,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
                 f"after the first test row, since that takes {horizon}."
             ),
             cost="They tell the model how the test period turns out.",
-            advice=f"Leave a gap before the test rows: `split: {{method: time, gap: {horizon}}}`.",
+            advice=f"Leave a gap before the test rows: add `gap: {horizon}` to a `split` by time.",
             evidence={"rows": held.reaching_rows},
             location=audit.config.where("split"),
             charts=[*timeline(audit)],

@@ -5,7 +5,8 @@ rows, or only in the test file, shows in no training fold and inflates the signe
 
 How it is measured: At sign-off alone, since it reads the test rows' targets. A refit's 95% interval
 on the test rows lies wholly above its interval on the folds, by 30% of what the folds leave to
-gain. A tenth is enough if a feature explains far more on the test rows; it is then named.
+gain. A tenth is enough if a feature explains far more on the test rows; it is then named. Or a
+fitted model beats a refit on the test rows, by more than its training rows beat its test rows.
 
 When it is wrong: The test rows may be easier for a known reason, or the model may still gain much
 from more training rows.
@@ -18,12 +19,13 @@ from collections.abc import Iterator
 
 from featlint.core.charts import Bar, Bars
 from featlint.core.errors import NotApplicable, TooLittleData
-from featlint.core.findings import Finding
+from featlint.core.findings import Estimate, Finding
 from featlint.core.text import listed, score
 from featlint.rules import Audit, Thresholds, rule
 
 # Of the distance from the folds' score to a perfect one. More training rows gain a little too.
 FAR, WITH_A_CAUSE = 0.3, 0.1
+SEEN = "Was the model fitted on test rows?"
 QUESTION = "Why are the test rows easier?"
 
 
@@ -36,9 +38,11 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     from featlint.detectors.holdout import stronger_on_test_rows
 
     try:
-        folds, test = evidence.score(evidence.used), evidence.test_scores[-1]
+        folds, test = evidence.score(evidence.used), evidence.tested.scores[-1]
     except TooLittleData as error:  # which blocks sign-off by itself
         raise NotApplicable(str(error)) from None
+    if (ahead := evidence.tested.advantage) and not evidence.tested.far_ahead:
+        yield _memorised(audit, ahead)
     rise = (test.mean - folds.mean) / max(evidence.study.metric.best - folds.mean, 1e-300)
     if not (test.low > folds.high and rise > WITH_A_CAUSE):
         return
@@ -60,3 +64,24 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             location=audit.config.where("split"),
             charts=[Bars(evidence.label, bars, title="The folds and the test rows")],
         )
+
+
+def _memorised(audit: Audit, ahead: Estimate) -> Finding:
+    (fitted, refit), label = audit.evidence.tested.scores, audit.evidence.label
+    bars = [Bar(s.model.capitalize(), s.mean, s.low, s.high, s is fitted) for s in (refit, fitted)]
+    return Finding(
+        subject="fitted model",
+        message=(
+            f"On the test rows the fitted model scores {score(fitted.mean)} in {label}, and the "
+            f"{refit.model}, which has not seen them, {score(refit.mean)}: a lead of "
+            f"{score(ahead.mean)} ({score(ahead.low)} to {score(ahead.high)})."
+        ),
+        question=SEEN,
+        advice=(
+            f"{SEEN} Save the model before any fit on all rows, and give `split` the method and "
+            "seed of your code. If it is better for another reason, say so in a waiver."
+        ),
+        evidence={"fitted": fitted, "refit": refit, "change": ahead},
+        location=audit.config.where("model"),
+        charts=[Bars(label, bars, title="Two models on the test rows")],
+    )

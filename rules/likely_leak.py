@@ -23,7 +23,7 @@ from featlint.core.facts import Leak
 from featlint.core.findings import Finding
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
-from featlint.rules._shared import ablation, it, of_leak, scores, without
+from featlint.rules._shared import COMPUTED, ablation, it, of_leak, scores, without
 
 LATE = "recorded after the outcome or made from it"
 ONE = f"Remove {{}} if it is {LATE}. If it is known in time, name it under `available`."
@@ -46,6 +46,10 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         advice = (
             JOINT if len(leak.features) > 1 else SEVERAL if others else ONE.format(listed(names))
         )
+        if leak.mechanism in COMPUTED:
+            advice = (
+                f"Remove {listed(names)}, or compute {it(names)} without each row's own target."
+            )
         finding = of_leak(audit, leak, remove=names, advice=advice)
         finding.features = names
         finding.evidence["joint"] = any(len(each.features) > 1 for each in group)

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 from featlint.core.charts import Bar
 from featlint.core.findings import Finding
+from featlint.core.result import STAND_IN
 from featlint.core.text import listed
 from featlint.rules import Audit, Thresholds, rule
 from featlint.rules._shared import it, shuffled
@@ -32,7 +33,12 @@ CASES_A_FEATURE, FEW_CASES = 10, 200
 @rule("no-signal", "info", needs="model", steps=(5, 7))
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     evidence = audit.evidence
-    if not (names := sorted(evidence.uninformative)):
+    from featlint.stats.levels import ORDINARY
+
+    names = sorted(evidence.uninformative)
+    if names and evidence.model.refit:  # the user's model may find a use for some
+        names = [name for name in names if evidence.importance[name].loss.p >= ORDINARY / 2]
+    if not names:
         return
     ranked = sorted(evidence.screened, key=lambda name: -evidence.screened[name].score.mean)
     best = [name for name in ranked if name in names][:4]
@@ -45,7 +51,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
             f"copies: {listed(names)}.{_caveat(evidence)}"
         ),
         advice=f"Try the model without {it(names)}; `featlint select` does so and compares.",
-        charts=[shuffled(evidence, bars, "The best of them, beside the strongest feature")],
+        charts=[
+            shuffled(evidence, STAND_IN, bars, "The best of them, beside the strongest feature")
+        ],
     )
 
 

@@ -82,5 +82,5 @@ def check(audit: Audit, options: Options) -> Iterator[Finding]:
             cost=cost,
             advice="Report their importance as one figure for as long as they are all in use.",
             evidence={"together": whole.score, "alone": {n: e.score for n, e in alone.items()}},
-            charts=[shuffled(evidence, bars, "Alone and together")],
+            charts=[shuffled(evidence, evidence.fits().name, bars, "Alone and together")],
         )

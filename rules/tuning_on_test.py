@@ -26,4 +26,8 @@ ADVICE = "Tune on validation rows or folds inside the training rows, and score t
 def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     if not audit.settings.code:
         raise NotApplicable("there is no `code` to read")
-    yield from from_code(audit, "tuning", ADVICE)
+    # The test score of a fitted model is then the tuned one, so sign-off needs an answer.
+    fitted = audit.settings.model and audit.settings.model.path
+    for finding in from_code(audit, "tuning", ADVICE):
+        finding.question = "Was the saved model tuned on the test rows?" if fitted else ""
+        yield finding

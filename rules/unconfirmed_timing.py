@@ -17,6 +17,7 @@ What to do: Run `featlint review`, or list each feature under `available` or `un
 
 from collections.abc import Iterator
 
+from featlint.config.declared import HOW, WHO
 from featlint.config.entries import quoted
 from featlint.core.errors import NotApplicable
 from featlint.core.findings import Finding
@@ -49,7 +50,9 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
     shown = (f"`{each.pattern}`" if each.pattern else listed(each.features, 99) for each in blocks)
     subject = "The features" + " that do not leak" * (facts.unaccused != facts.used)
     question = timing_question(audit, names)
-    entry = f"{{features: [{', '.join(map(quoted, names))}], reason: HOW YOU KNOW, by: WHO}}"
+    # A feature in question is left out, so that pasting the line cannot clear it by accident.
+    plain = [name for name in names if name not in facts.doubted]
+    entry = f"{{features: [{', '.join(map(quoted, plain))}], reason: {HOW}, by: {WHO}}}"
     yield Finding(
         features=names,
         message=(
@@ -59,7 +62,8 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
         question=question,
         advice=(
             f"{question} Answer with `featlint review`. Or move any that come later to "
-            f"`unavailable`, and add the rest to the config: `available: [{entry}]`"
+            f"`unavailable`, and add the rest to the config"
+            + (f": `available: [{entry}]`" if plain else " under `available`.")
         ),
         evidence={"blocks": blocks, "confirmed": known, **scores(gain)},
         location=audit.config.where("available") if audit.settings.available else None,

@@ -40,7 +40,7 @@ def test_a_kernel_model_is_fitted_on_a_stated_sample_but_for_the_test_score(monk
     frame, keys = leaky()
     config = from_keys({"target": "y", "features": ["age", "visits"], **keys})
     with run.measuring(config, RunOptions(cache=False), frame, SVC()) as evidence:
-        evidence.score(evidence.used), evidence.test_scores
+        evidence.score(evidence.used), evidence.tested.scores
     assert sizes == [700] * 5 + [1200]
     assert "about 700" in " ".join(evidence.model.notes)
 

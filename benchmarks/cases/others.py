@@ -126,8 +126,7 @@ def twin_difference_is_signal(rng: Generator) -> Case:
     frame, risk = customers(rng)
     inlet, drop = rng.normal(size=(2, len(frame)))
     frame = frame.assign(inlet=50 + 5 * inlet, outlet=47 + 5 * inlet - rng.uniform(1, 1.6) * drop)
-    made = case(frame, either(rng, risk + 1.2 * drop)).needs("redundant-pair", "inlet", "outlet")
-    return made.allows_twins("inlet", "outlet")
+    return case(frame, either(rng, risk + 1.2 * drop))  # no warning may advise dropping one
 
 
 @family

@@ -37,6 +37,9 @@ task: {task}
 # selection: {{method: correlation, threshold: 0.1, fitted_on: train}}
 {code}
 
+# With `time`: how long a target takes to be known. `build` lets featlint replay your feature code.
+# horizon: 30d
+
 # Your model. Without one, a LightGBM reference model stands in.
 # model: {{class: sklearn.ensemble.RandomForest{kind}, params: {{n_estimators: 200}}}}
 """

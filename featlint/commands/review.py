@@ -13,18 +13,21 @@ from featlint.config.load import load
 from featlint.config.schema import Config
 from featlint.core.findings import Finding
 from featlint.core.text import score
+from featlint.detectors.timing import differs
 from featlint.engine.options import RunOptions
 from featlint.engine.run import judge, measuring
 from featlint.evidence import Evidence
+from featlint.measurements.fits import Gain
 
 TIMING = ("likely-leak", "dominant-feature", "unconfirmed-timing")  # the most suspicious first
 # These would refit the user's model, and ask nothing.
-NO_QUESTIONS = ("split-credit", "lost-signal", "correlation-cut", "redundancy-cut")
+NO_QUESTIONS = ("split-credit", "no-signal", "lost-signal", "correlation-cut", "redundancy-cut")
+SHOWN = 0.0005  # less would print as zero
 WAIVER_DAYS = 365
 WHY = {
     "doubted": "It is named like a column that may be a leak.",
     "neighbour": "It stands beside a column that is known too late.",
-    "important": "The score rests on it.",
+    "important": "It is the most important of those that nobody has confirmed.",
 }
 
 
@@ -82,11 +85,23 @@ class Review:
         for question in (q for finding in findings for q in self._of(finding)):
             if self.dropped.intersection(question.features):
                 continue
+            if question.why == WHY["important"] and len(self.asked) > before and self._settled():
+                break
             if new := question.identity - self.asked:
                 self.asked |= new
                 names = [n for n in question.features if (n,) in new] or question.features
                 yield replace(question, features=names)
         return len(self.asked) > before
+
+    def _settled(self) -> bool:
+        """Whether the answers so far have closed the gap. The next round makes sure."""
+        assert self.evidence
+        return not differs(self._gap(), self.evidence.study.metric)
+
+    def _gap(self) -> Gain:
+        assert self.evidence
+        evidence, names = self.evidence, self.evidence.facts.unaccused
+        return evidence.gain([name for name in names if name in evidence.confirmed], names)
 
     def _of(self, finding: Finding) -> Iterator[Question]:
         assert self.evidence
@@ -94,7 +109,7 @@ class Review:
             for block in finding.evidence["blocks"]:
                 worth = f"Shuffling lowers {self.evidence.label} by {score(block.worth)}."
                 yield Question(
-                    finding.rule, block.features, WHY[block.why], worth * (block.worth > 0)
+                    finding.rule, block.features, WHY[block.why], worth * (block.worth >= SHOWN)
                 )
         elif finding.rule in TIMING or finding.question:
             words = finding.message, finding.cost, finding.advice, finding.subject
@@ -140,8 +155,7 @@ class Review:
     def standing(self) -> str:
         """The score of the confirmed features, beside that of all."""
         assert self.evidence
-        evidence, names = self.evidence, self.evidence.facts.unaccused
-        gain = evidence.gain([name for name in names if name in evidence.confirmed], names)
+        evidence, names, gain = self.evidence, self.evidence.facts.unaccused, self._gap()
         return (
             f"{evidence.label}: {score(gain.before.mean)} on the confirmed features, and "
             f"{score(gain.after.mean)} on all {len(names):,} that remain ({gain.after.model})."

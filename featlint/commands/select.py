@@ -16,6 +16,7 @@ from featlint.core.result import DataSummary
 from featlint.core.text import listed
 from featlint.engine.options import RunOptions
 from featlint.engine.run import measuring
+from featlint.models.safety import trusted
 
 if TYPE_CHECKING:
     from featlint.evidence import Evidence
@@ -53,6 +54,12 @@ def propose(config: Config, options: RunOptions, method: str) -> Proposal:
     from featlint.selection.ablation import nested_ablation
 
     tell, proof, notes = options.progress, None, []
+    if config.settings.build and not (trusted(options.trust_code) or config.given):
+        raise InputError(
+            "`select` needs `--trust-code` to replay `build`. Without that it would choose the "
+            "features that read the future.",
+            config.where("build"),
+        )
     with ExitStack() as stack:
         evidence = usable = stack.enter_context(measuring(config, options))
         if narrower := _without_unavailable(config):
@@ -108,7 +115,7 @@ def _questions(found: dict[str, Reason], unconfirmed: list[str]) -> Iterator[str
             "and select again, since so strong a column makes honest ones look useless."
         )
     if names := [name for name, reason in found.items() if reason.cause == "leak"]:
-        yield f"Left out as likely to leak: {listed(names, 12)}. `available` can clear one."
+        yield f"Left out as likely to leak: {listed(names, 12)}. `featlint check` says why."
     if names := [name for name, reason in found.items() if reason.cause == "joint-leak"]:
         yield (
             f"These leak only in combination, so some may be honest: {listed(names, 12)}. "

@@ -1,5 +1,6 @@
 """The strict gate, and the bundle that a reviewer signs."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from featlint.commands import outputs
 from featlint.commands.lock import cover
 from featlint.commands.loosened import loosened
+from featlint.config.declared import HOW, WHO
 from featlint.config.schema import Config, Settings
 from featlint.core import files
 from featlint.core.errors import InputError, TooLittleData
@@ -85,9 +87,12 @@ def _test_rows(result: Result, evidence: Evidence) -> Iterator[str]:
         )
         return
     try:
-        result.scores.test = test = evidence.test_scores[0]
-        # Nothing records which rows a model was fitted on, but a refit that falls far short tells.
-        if evidence.model.refit and test.low > (refit := evidence.test_scores[-1]).high:
+        result.scores.test = test = evidence.tested.scores[0]
+        if result.data and evidence.dataset.task.classes:
+            y = evidence.dataset.test.y
+            result.data.test_cases = len(y) - max(Counter(y.tolist()).values())
+        if evidence.tested.far_ahead:
+            refit = evidence.tested.scores[-1]
             yield (
                 f"On the test rows the fitted model scores {score(test.mean)}, and a refit on "
                 f"the training rows {score(refit.mean)}. It seems to have been fitted on test rows."
@@ -103,6 +108,8 @@ def _blockers(result: Result, settings: Settings) -> Iterator[str]:
             yield f"The `{finding.rule}` question{about} is open. `featlint review` asks it."
         elif finding.severity == "error":
             yield f"The `{finding.rule}` error{about} is open."
+    if any(each.reason == HOW or each.by == WHO for each in settings.available):
+        yield f"A statement under `available` still says {HOW} or {WHO}. Give a reason and a name."
     for waiver in settings.waivers:
         if waiver.expired:
             yield f"The waiver of `{waiver.rule}` by {waiver.by} expired on {waiver.expires}."

@@ -11,14 +11,18 @@ from featlint.config.schema import Settings, Waiver
 from featlint.core.facts import Facts
 from featlint.core.result import Declared, Statement
 
+HOW, WHO = "HOW YOU KNOW", "WHO"  # what a printed statement leaves for a person to fill in
 LEAK_RULES = ("likely-leak", "dominant-feature")
 
 
 def declared(settings: Settings) -> Declared:
     steps = [asdict(step).items() for step in settings.selection]
+    stated: dict[tuple[str, str], list[str]] = {}
+    for each in settings.available:
+        stated.setdefault((each.reason, each.by), []).extend(each.features)
     found = Declared(
         moment=settings.moment,
-        available=[Statement(each.features, each.reason, each.by) for each in settings.available],
+        available=[Statement(names, *words) for words, names in stated.items()],
         serving=settings.serving.data if settings.serving else None,
         horizon=settings.horizon,
         unavailable=settings.unavailable,

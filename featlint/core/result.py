@@ -125,6 +125,7 @@ class DataSummary(Struct, kw_only=True):
     classes: dict[str, int] = {}
     mean: float | None = None
     deviation: float | None = None
+    test_cases: int | None = None  # at sign-off: scored test rows outside the commonest class
 
 
 class ServingSummary(Struct):

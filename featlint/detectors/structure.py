@@ -18,7 +18,7 @@ from featlint.stats.arrays import FEW, correlation, numbered, standardised, subs
 from featlint.stats.contingency import variance_explained
 from featlint.stats.dependence import Dependence, periods
 from featlint.stats.inference import critical_z
-from featlint.stats.levels import PER_TABLE
+from featlint.stats.levels import ORDINARY, PER_TABLE
 
 LEAST_ENTITIES, LARGEST = 8, 0.25  # how many there must be; the share of rows that one may have
 COMMON = 0.1  # the same share, for a candidate feature with no trait to show for it
@@ -54,18 +54,18 @@ class Structure:
     def flattery(self, study: Study, fits: Fits, columns: Sequence[int]) -> Gain | None:
         """Of random folds over those that respect it, if that is a gap worth a question."""
         gain = fits.gain_over_folds(self.folds(study), columns)
-        points = POINTS * (study.metric.best or abs(gain.after.mean))
-        return (
-            gain
-            if gain.loss.p < PER_TABLE and gain.loss.mean >= WORSE and gain.change.mean >= points
-            else None
-        )
+        return gain if _matters(study, gain) else None
+
+
+def _matters(study: Study, gain: Gain) -> bool:
+    points = POINTS * (study.metric.best or abs(gain.after.mean))
+    return gain.loss.p < PER_TABLE and gain.loss.mean >= WORSE and gain.change.mean >= points
 
 
 def undeclared_structure(
-    study: Study, columns: Sequence[int], late: Sequence[str]
+    study: Study, columns: Sequence[int], late: Sequence[str], own: Fits | None
 ) -> Structure | None:
-    """The first that flatters the reference model on these columns."""
+    """The first that flatters a model of these columns, or would if it were added to them."""
     rows, others = study.rows, study.dataset.others
     if rows.group is not None or rows.time is not None or not columns:
         return None
@@ -76,15 +76,25 @@ def undeclared_structure(
     entities = sorted(_entities(study, every), key=lambda each: -each.clustered)
     tried = [*islice(_distinct(entities), MOST_KEYS), *islice(_times(study, every), 2)]
     tried.sort(key=lambda each: each.kind != "date")  # the dates of a series also look like keys
-    flattering = (
-        e for e in tried if _is_spread(study, e) and e.flattery(study, study.reference, columns)
-    )
-    return next(flattering, None)
+
+    def flatters(found: Structure) -> bool:
+        folds, added = found.folds(study), study.indices(study.index.keys() & found.columns)
+        gain = study.reference.gain_over_folds(folds, {*columns, *added})
+        # The user's model may memorise far more than the reference model does.
+        suspect = gain.loss.p < ORDINARY
+        return _matters(study, gain) or bool(
+            own and suspect and found.flattery(study, own, columns)
+        )
+
+    return next((each for each in tried if _is_spread(study, each) and flatters(each)), None)
 
 
-def _clustered(study: Study, codes: Array) -> float:
+def _clustered(study: Study, codes: Array, within: Array | None = None) -> float:
     """The intraclass correlation of the target, or 0 if that is small or could be chance."""
     y = study.outcome.ranks[:, None] if study.outcome.ordered else study.indicators
+    if within is not None:
+        means = [np.bincount(within, each) / np.bincount(within) for each in y.T]
+        y, codes = y - np.transpose(means)[within], numbered(within * len(codes) + codes)
     share = max(variance_explained(codes, each) for each in standardised(y).T)
     groups = codes.max() + 1
     error = np.sqrt(2 * groups / len(codes) / max(len(codes) - groups, 1))
@@ -175,10 +185,14 @@ def _times(study: Study, every: list[Binned]) -> Iterator[Structure]:
         for c in every
         if c.column.kind == "date" and c.distinct >= FEW and c.present >= FIXED * len(c.values)
     ]
+    # The shops of a panel can each drift their own way, while their total is steady.
+    keys = (c for c in every if not c.ordered and 1 < c.distinct * STRETCHES * 2 <= c.present)
+    series = [numbered(c.codes) for c in islice(keys, MOST_TRAITS * bool(dates))]
     found = []
     for date in dates:
         codes = numbered(np.nan_to_num(date.values, nan=np.nanmedian(date.values)))
-        if clustered := _clustered(study, periods(codes, STRETCHES)):
+        stretch = periods(codes, STRETCHES)
+        if clustered := max(_clustered(study, stretch, within) for within in (None, *series)):
             found.append(Structure("date", [date.name], Dependence("time", codes), clustered))
     yield from sorted(found, key=lambda each: -each.clustered)[:1]
     order = np.arange(len(study.rows))

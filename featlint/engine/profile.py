@@ -35,7 +35,9 @@ def add(result: Result, evidence: Evidence) -> None:
             _add_drift(row, evidence)
     if result.data.task == "multiclass":
         _add_classes(result.features, evidence)
-    result.carriers = _carriers(result.features, evidence)
+    idle = {name for each in result.findings if each.rule == "no-signal" for name in each.features}
+    carriers = _carriers(result.features, evidence)
+    result.carriers = [each for each in carriers if not idle.issuperset(each.features)]
     if serving := evidence.serving:
         served = serving.served
         result.serving = ServingSummary(

@@ -58,7 +58,10 @@ def covered(
     agreeing = sum(share <= STRAYS for share in baseline.mismatched.values())
     if baseline.matched < (1e-9 if part else 1 - STRAYS):
         lacking = percent(1 - baseline.matched)
-        found.problem = f"the unchanged build does not give `data`: it lacks {lacking} of its keys"
+        found.problem = (
+            f"the unchanged build does not give `data`: it lacks {lacking} of its keys. "
+            "Build the table again"
+        )
     elif not agreeing:
         found.problem = "the unchanged build does not give `data`: no feature has the same values"
     elif answers and not runs:

@@ -198,3 +198,35 @@ def test_the_folds_leave_the_gap():
 def test_a_length_that_cannot_hold_is_refused(keys, words):
     with pytest.raises(featlint.InputError, match=words):
         lint(series(0), FUTURE, time="day", **keys)
+
+
+def panel():
+    """Each shop drifts its own way, so their total is steady."""
+    table = Table(3600)
+    shop, day = np.divmod(np.arange(3600), 300)
+    drift = np.convolve(table.rng.normal(size=3659), np.ones(60) / 60**0.5, "valid").reshape(12, -1)
+    drift = (drift - drift.mean(axis=0)).ravel()
+    columns = {"shop": [f"s{each}" for each in shop], "day": table.days()[3 * day]}
+    return table.case(table.amount(2 * drift), columns)
+
+
+def test_a_panel_whose_series_drift_apart_is_flattered():
+    assert only(panel(), RULE).features == ["day"]
+
+
+def test_a_key_that_would_flatter_is_not_offered_as_lost_signal():
+    table = Table(3000)
+    who = table.rng.integers(100, size=3000)
+    columns = {"who": [f"p{each}" for each in who]}
+    case = table.case(table.amount(table.rng.normal(0, 2, 100)[who]), columns)
+    result = lint(case, RULE, "lost-signal", features=["age", "plan"])
+    assert [(each.rule, each.features) for each in result.findings] == [("lost-signal", ["visits"])]
+
+
+def test_a_date_that_is_rewritten_after_the_outcome_is_a_leak_and_not_drift():
+    table = Table(3000)
+    y = table.event()
+    touched = (y == 1) & table.chance(0.6)
+    day = np.where(touched, table.rng.integers(600, 690, 3000), table.rng.integers(600, size=3000))
+    case = table.case(y, {"modified": table.days()[3 * day]})
+    assert named(case, "likely-leak") == [{"modified"}]

@@ -13,6 +13,7 @@ SCORES = {
     "all_candidates": "all clean candidates",
     "test": "on the test rows",
 }
+FEW_CASES = 100  # the least for an external validation (Collins and others, 2016)
 LEAKS = ("likely-leak", "look-ahead", "target-in-feature", "unavailable-feature")
 
 
@@ -33,7 +34,9 @@ def cautions(result: Result) -> dict[str, str]:
     """Why a score may not hold in use, by its key."""
     doubt = any(f.rule == "unconfirmed-timing" for f in (*result.findings, *result.known))
     unconfirmed = {key: "timing not confirmed" for key in SCORES if doubt and key != "confirmed"}
-    return unconfirmed | dict.fromkeys(leaking(result), "with a suspected leak")
+    cases = result.data and result.data.test_cases
+    few = {"test": f"rests on {cases} cases"} if cases and cases < FEW_CASES else {}
+    return few | unconfirmed | dict.fromkeys(leaking(result), "with a suspected leak")
 
 
 def distinct(scores: Scores) -> dict[str, Score]:

@@ -42,8 +42,8 @@ def test_a_model_that_saw_test_rows_is_asked_about(frame, library, seed, passes)
         model = pytest.importorskip("xgboost").XGBClassifier(n_estimators=20, max_depth=4, n_jobs=1)
         model.fit(rows[NUMBERS], rows["y"]).save_model(name := "model.json")
     result = signed(frame, f"{KNOWN}model: {{path: {name}}}\n")
-    asked = [each.subject for each in result.findings if each.rule == "holdout-too-easy"]
-    assert (result.passed, asked) == (passes, ["fitted model"] * (not passes))
+    said = [each.question for each in result.findings] + result.blockers
+    assert (result.passed, "fitted on test rows" in " ".join(said)) == (passes, not passes)
 
 
 def test_that_an_encoding_is_known_in_time_does_not_clear_it(frame):

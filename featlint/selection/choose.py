@@ -57,6 +57,7 @@ def _as_good(study: Study, choice: Choice) -> Choice:
     related = [
         j for _, j in sorted(compress(zip(p, cut, strict=True), benjamini_hochberg(p, LENIENT)))
     ]
+    related = [j for at, j in enumerate(related) if j not in study.association.twins(related[:at])]
     text = "It predicts alone, and nothing shows that the list does as well without it."
     needed = fewest(study, kept(choice), related, [*kept(choice), *related], proves_harmless)
     return choice | dict.fromkeys(needed, Reason(True, "ablation", text))

@@ -93,7 +93,8 @@ class _Search:
             rough = lengths - z[start : start + QUERIES].astype(np.float32) @ every.T
             if own is not None:
                 rough[np.arange(len(rough)), own[start : start + QUERIES]] = np.inf
-            found.append(np.argpartition(rough, NEIGHBOURS, axis=1)[:, :NEIGHBOURS])
+            parts = np.array_split(rough, self.study.runner.jobs)
+            found += self.study.runner.each(_least, parts)
         index = np.concatenate(found)
         distance = np.linalg.norm(self.z[index] - z[:, None], axis=2)
         order = np.argsort(distance, axis=1, kind="stable")
@@ -168,6 +169,10 @@ class _Search:
 
     def _training(self, count: int) -> Array:
         return subsample(len(self.z), count)
+
+
+def _least(distances: Array) -> Array:
+    return np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
 
 
 def _shifted_windows(study: Study, columns: list[int]) -> float:

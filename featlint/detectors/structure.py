@@ -162,9 +162,13 @@ def _has_traits(study: Study, key: Binned, codes: Array) -> bool:
 def _joint_traits(columns: list[Binned]) -> tuple[Binned, Binned] | None:
     """The two columns whose values recur together most often, if that is far beyond chance."""
     rows = subsample(len(columns[0].values), ROWS) if columns else np.empty(0, int)
-    codes, found = [numbered(each.values[rows]) for each in columns], {}
+    codes, found = [numbered(each.values[rows]).astype(np.int32) for each in columns], {}
+
+    def distinct(values: Array) -> int:
+        return 1 + int(np.count_nonzero(np.diff(np.sort(values))))  # far quicker than `unique`
+
     for (i, a), (j, b) in combinations(enumerate(codes), 2):
-        together, apart = (len(np.unique(a * len(a) + e)) for e in (b, np.roll(b, len(b) // 3 + 1)))
+        together, apart = (distinct(a * len(a) + e) for e in (b, np.roll(b, len(b) // 3 + 1)))
         if together <= apart / 2 and not abs(correlation(a * 1.0, b * 1.0)) > FIXED / 2:
             found[i, j] = together
     best = max(found, key=found.__getitem__, default=None)

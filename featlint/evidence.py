@@ -162,7 +162,8 @@ class Evidence:
         # Under this split, a key or a date would show a gain that it does not have in use.
         barred = barred.union(self.structure.columns if self.structure else ())
         barred |= {name for name in study.names if matches(name, self.config.settings.protected)}
-        return [name for name in study.names if name not in barred.difference(facts.unaccused)]
+        barred = barred.difference(facts.unaccused)
+        return [name for name in study.names if name not in barred]
 
     def matters(self, name: str) -> bool:
         """Whether a feature predicts, alone or in the model."""

@@ -82,6 +82,7 @@ class Scanned:
     def _map(self, work: Callable[..., Any], columns: list[str], runner: Runner) -> list[Any]:
         shared = work, columns, _within_a_part(runner, len(self.parts))
         by_part = runner.spread(_over_part, shared, self.parts, MOST_BATCHES_AT_ONCE)
+        pa.default_memory_pool().release_unused()  # or what the batches took stays taken
         return [answer for part in by_part for answer in part]
 
 

@@ -26,15 +26,16 @@ class Dependency:
 
 def linear_dependencies(study: Study, columns: list[int], least: float) -> list[Dependency]:
     """Those with an R² of `least` on the others, as in the variance inflation factor."""
-    # Columns that share a code for missing, such as -999, would all but add up to each other.
-    known, count = [without_codes(c) or c for c in study.columns], len(study.rows)
+    known, count = study.columns, len(study.rows)
     numbers = [j for j in columns if known[j].ordered and known[j].distinct > 1]
     numbers = [j for j in numbers if known[j].present >= FILLED * count]
     if len(numbers) > min(WIDEST, count / 3):
         raise NotApplicable(f"it takes three rows for each numeric feature, and {WIDEST:,} at most")
     if len(numbers) < 3:
         return []
-    x = np.column_stack([known[j].values for j in numbers])[subsample(count, ROWS)]
+    # Columns that share a code for missing, such as -999, would all but add up to each other.
+    plain = (without_codes(known[j]) or known[j] for j in numbers)
+    x = np.column_stack([each.values for each in plain])[subsample(count, ROWS)]
     missing = np.isnan(x)
     if np.count_nonzero(~missing.any(axis=1)) < max(
         3 * len(numbers), MIN_ROWS

@@ -114,7 +114,10 @@ class _Search:
 
     def all_but_one(self, near: _Near) -> tuple[Array, Array]:
         """The same for a row that differs in one column, or in a tenth of them."""
-        compared, rows = np.array(self.study.counts.compared), np.arange(len(near.x))
+        compared, rows = (
+            np.array(self.study.counts.compared[: 10 * MOST_COLUMNS]),
+            np.arange(len(near.x)),
+        )
         theirs, own = (
             self.study.rows.x[near.index[:, :AROUND, None], compared],
             near.x[:, None, compared],

@@ -26,14 +26,15 @@ def overlap(study: Study) -> Overlap | None:
     """Equal rows are copies if the columns' variety cannot explain them, or if they share their
     target far more often than a model of the features expects."""
     train, test = study.counts.train, study.counts.test
-    known, first = np.unique(reduce(np.add, train.hashes), return_index=True)
-    asked = reduce(np.add, test.hashes)
-    place = np.minimum(np.searchsorted(known, asked), len(known) - 1)
-    place = place[known[place] == asked]
-    shared = len(np.unique(place))
+    own, asked = reduce(np.add, train.hashes), np.sort(reduce(np.add, test.hashes))
+    known = np.sort(own)
+    asked_again = asked[known.take(np.searchsorted(known, asked), mode="clip") == asked]
+    shared = len(np.unique(asked_again))
     if shared < LEAST_ROWS:
         return None
-    sizes = np.unique(np.append(reduce(np.add, train.hashes), asked), return_counts=True)[1]
+    known, first = np.unique(own, return_index=True)
+    place = np.searchsorted(known, asked_again)
+    sizes = np.unique(np.append(own, asked), return_counts=True)[1]
     distinct, part, expected = len(sizes), test.rows / (train.rows + test.rows), float(shared)
     if study.split.method == "random":  # over all seeds, so that none of them decides
         expected = float(np.sum(1 - part ** (sizes := sizes[sizes > 1]) - (1 - part) ** sizes))

@@ -72,7 +72,9 @@ def undeclared_structure(
     names = [
         n for n in (others.names if others else ()) if n not in study.index and not matches(n, late)
     ]
-    every = [without_codes(c) or c for c in (*study.columns, *map(study.other, names))]
+    every = [*study.columns, *map(study.other, names)]
+    # A shared code for missing, such as -999, would pass for one large entity.
+    every = [(c.distinct <= c.present / 2 and without_codes(c)) or c for c in every]
     entities = sorted(_entities(study, every), key=lambda each: -each.clustered)
     tried = [*islice(_distinct(entities), MOST_KEYS), *islice(_times(study, every), 2)]
     tried.sort(key=lambda each: each.kind != "date")  # the dates of a series also look like keys

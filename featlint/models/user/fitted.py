@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
 from featlint.data.dataset import Rows
 from featlint.data.task import LEAST_PROBABILITY, Classification, Task
@@ -53,6 +52,8 @@ class Model:
         self.direct = isinstance(estimator, Native) or not estimators.is_classifier(estimator)
         self.codes = codes or (labels.class_codes(estimator.classes_, task) if task.classes else [])
         if not self.direct and not hasattr(estimator, "predict_proba"):
+            from sklearn.linear_model import LogisticRegression  # slow to import
+
             own = (rows.y[:, None] == self.codes).argmax(axis=1)
             self.curve = LogisticRegression().fit(
                 self._scores(self.encoded(inputs.frame(rows))), own

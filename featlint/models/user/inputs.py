@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from featlint.data.dataset import Dataset, Rows
@@ -96,6 +94,9 @@ class Inputs:
         """Unfitted steps that finish the form, so that each fold learns them from its own rows."""
         if not self.form.value[2]:
             return []
+        from sklearn.compose import make_column_transformer  # slow to import
+        from sklearn.impute import SimpleImputer
+
         fill = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
         if self.form is Form.FILLED:
             return [fill]

@@ -27,7 +27,7 @@ MODELS = {
 # Rows, columns and classes.
 SHAPES = {
     "small": (2_000, 12, 2),
-    "tall": (200_000, 12, 2),
+    "tall": (100_000, 12, 2),
     "wide": (3_000, 600, 2),
     "classes": (10_000, 20, 20),
 }
@@ -77,7 +77,8 @@ def shape(name: str) -> bool:
         table = pd.read_parquet("0.parquet")
         labels = pd.qcut(table.x0 + table.x1 + table.x3 + table.y, classes, labels=False)
         table.assign(y=labels.map("class {}".format)).to_parquet("0.parquet")
-    keys = {"model": {"class": FOREST, "params": {}}, "features": numbers(columns)}
+    params = {"n_estimators": 20 if name == "tall" else 100}
+    keys = {"model": {"class": FOREST, "params": params}, "features": numbers(columns)}
     check("--static", **keys)
     identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
     for words in (["init"], ["add", "featlint.yaml"], [*identity, "commit", "-m", "list"]):

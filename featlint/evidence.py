@@ -59,7 +59,7 @@ class Evidence:
     @cached_property
     def structure(self) -> Structure | None:
         study, late = self._declared, self.config.settings.unavailable
-        own = Fits(self._begun, study.folds) if self.model.refit else None
+        own = Fits(self._own_refits, study.folds) if self.model.refit else None
         found = undeclared_structure(study, study.varied(self.used), late, own)
         # A date or a code that is rewritten after the outcome also looks like drift or an entity.
         # But one of a few entities can hold one class by chance.
@@ -88,7 +88,7 @@ class Evidence:
     def under(self, config: Config) -> "Evidence":
         """The same measurements, for a config that differs only in its statements and its list."""
         other = Evidence(config, self._study, self.model, self.fingerprint, self.replay)
-        shared = ("structure", "study", "_measured", "_begun", "_refits", "serving", "thorough")
+        shared = ("structure", "study", "_measured", "_own_refits", "_refits", "serving")
         vars(other).update({name: vars(self)[name] for name in shared if name in vars(self)})
         return other
 
@@ -173,7 +173,7 @@ class Evidence:
     def begin(self) -> None:
         """Start the user's model on the list in use, beside the rules' own work."""
         if self.model.refit:
-            self._begun.begin(tuple(self._declared.varied(self.used)))
+            self._own_refits.begin(tuple(self._declared.varied(self.used)))
 
     def fits(self, names: Iterable[str] = ()) -> Fits:
         """The user's model on the folds, if it can take these columns; else the reference model."""
@@ -182,14 +182,14 @@ class Evidence:
         return self._refits if takes else self.study.reference
 
     @cached_property
-    def _begun(self) -> Refits:
+    def _own_refits(self) -> Refits:
         assert self.model.refit
         study = self._declared
         return Refits(self.model.refit, study.folds, study.metric, study.runner)
 
     @cached_property
     def _refits(self) -> Fits:
-        return Fits(self._begun, self.study.folds)
+        return Fits(self._own_refits, self.study.folds)
 
     def scores(self, *lists: Sequence[str]) -> list[Score]:
         """The user's model's, for the list in use and for any that restores lost signal."""
@@ -269,7 +269,8 @@ class Evidence:
     def features(self, names: Iterable[str]) -> list[list[str]]:
         """Those that vary, with the one-hot columns of each category together."""
         varied = self.study.named(self.study.varied(names))
-        coded = ([n for n in each.columns if n in varied] for each in self.study.one_hot)
+        among = set(varied)
+        coded = ([n for n in each.columns if n in among] for each in self.study.one_hot)
         return joined([*filter(None, coded), *([name] for name in varied)])
 
     def _screen(self, groups: list[list[str]]) -> list[Importance]:

@@ -12,7 +12,6 @@ What to do: Try the model without them; `featlint select` does so and compares.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -59,7 +58,7 @@ def check(audit: Audit, _: Thresholds) -> Iterator[Finding]:
 
 def _caveat(evidence: Evidence) -> str:
     y = evidence.study.rows.y
-    cases = len(y) - max(Counter(y.tolist()).values()) if evidence.study.task.classes else len(y)
+    cases = evidence.study.task.cases(y)
     if cases >= CASES_A_FEATURE * len(evidence.used) and cases >= FEW_CASES:
         return ""
     rare = f", {cases:,} outside the commonest class," * (cases < len(y))

@@ -10,9 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from featlint.config.load import from_keys
+from featlint.config.schema import Split
 from featlint.core.runner import Runner
 from featlint.engine import run
 from featlint.engine.options import RunOptions
+from featlint.measurements.folds import cut
 from featlint.models.user import cost, refit
 
 
@@ -82,3 +84,18 @@ def test_work_that_is_begun_runs_beside_the_caller_and_each_item_once():
     assert (finish(), np.sort(seen).tolist()) == ([1, 0.5, 0.25], [1, 2, 4])
     with pytest.raises(ZeroDivisionError):
         Runner(2).begin(work, None, [1, 0], lambda _: None)()
+
+
+def test_other_folds_are_fitted_once(monkeypatch):
+    sizes, fit = [], RandomForestClassifier.fit
+    counted = lambda self, x, y: sizes.append(len(y)) or fit(self, x, y)  # noqa: E731
+    monkeypatch.setattr(RandomForestClassifier, "fit", counted)
+    table = Table()
+    frame, keys = table.case(table.event())
+    config = from_keys({"target": "y", "features": ["age", "visits"], **keys})
+    with run.measuring(config, RunOptions(cache=False), frame, RandomForestClassifier(3)) as found:
+        study = found.study
+        other = cut(study.dataset, Split(method="random", seed=1), study.dependence)
+        for _ in range(2):
+            found.fits().gain_over_folds(other, study.varied(found.used))
+    assert len(sizes) == 10  # five folds of each kind

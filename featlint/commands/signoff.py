@@ -1,6 +1,5 @@
 """The strict gate, and the bundle that a reviewer signs."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -89,8 +88,7 @@ def _test_rows(result: Result, evidence: Evidence) -> Iterator[str]:
     try:
         result.scores.test = test = evidence.tested.scores[0]
         if result.data and evidence.dataset.task.classes:
-            y = evidence.dataset.test.y
-            result.data.test_cases = len(y) - max(Counter(y.tolist()).values())
+            result.data.test_cases = evidence.dataset.task.cases(evidence.dataset.test.y)
         if evidence.tested.far_ahead:
             refit = evidence.tested.scores[-1]
             yield (

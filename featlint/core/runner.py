@@ -17,7 +17,7 @@ Answer = TypeVar("Answer")
 class Runner:
     """Runs work on threads, which suffices because numpy, numba and the boosters release the GIL.
 
-    Each piece of work must use one core, so that the machine is never oversubscribed.
+    A piece of work uses one core. Only the last fits take more, up to `cores_of_a_task`.
     """
 
     # Told of a model's name, its fits that are done, all of them, and the seconds left.

@@ -45,6 +45,10 @@ class Task(ABC):
     def uncertainty(self, y: Array, weight: Array) -> float:
         """The loss of that prediction, for weights that sum to one."""
 
+    def cases(self, y: Array) -> int:
+        """The rows outside the commonest class; for a number, all of them."""
+        return int(len(y) - np.bincount(y).max()) if self.classes else len(y)
+
 
 class Regression(Task):
     kind, default_metric = "regression", "r2"

@@ -14,7 +14,7 @@ from featlint.measurements.folds import MANY_GROUPS, Folds, by_group
 from featlint.measurements.missing_codes import without_codes
 from featlint.measurements.study import Study
 from featlint.stats import Array
-from featlint.stats.arrays import FEW, correlation, numbered, standardised, subsample
+from featlint.stats.arrays import FEW, correlation, means_by, numbered, standardised, subsample
 from featlint.stats.contingency import variance_explained
 from featlint.stats.dependence import Dependence, periods
 from featlint.stats.inference import critical_z
@@ -95,7 +95,7 @@ def _clustered(study: Study, codes: Array, within: Array | None = None) -> float
     """The intraclass correlation of the target, or 0 if that is small or could be chance."""
     y = study.outcome.ranks[:, None] if study.outcome.ordered else study.indicators
     if within is not None:
-        means = [np.bincount(within, each) / np.bincount(within) for each in y.T]
+        means = [means_by(within, each) for each in y.T]
         y, codes = y - np.transpose(means)[within], numbered(within * len(codes) + codes)
     share = max(variance_explained(codes, each) for each in standardised(y).T)
     groups = codes.max() + 1

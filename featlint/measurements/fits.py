@@ -125,7 +125,7 @@ class Fits:
     def gain_over_folds(self, folds: Folds, columns: Iterable[int]) -> Gain:
         """Of these folds over others that hold out the same rows. Both are scored as one pool."""
         own = self(columns)
-        other = Fits.of(self.learner, replace(folds, kind="random"), self.metric, self.runner)
+        other = Fits(self.refits.over(folds), replace(folds, kind="random"))
         order = np.argsort(self.folds.scored)[folds.scored]
         old = other(own.columns)
         new = other._judged(own.columns, own.expected[order], own.response[order])

@@ -30,6 +30,12 @@ class Refits:
         self._models: dict[Columns, list[Fitted]] = {}
         self._begun: dict[Columns, Callable[[], list[Fitted]]] = {}
         self._held_out: dict[Columns, HeldOut] = {}
+        self._others: dict[bytes, Refits] = {}
+
+    def over(self, folds: Folds) -> "Refits":
+        """The same learner on other folds. Asking again fits nothing again."""
+        other = Refits(self.learner, folds, self.metric, self.runner)
+        return self._others.setdefault(other._folds, other)
 
     def begin(self, columns: Columns) -> None:
         """Start on the fits, so that they run beside other work."""

@@ -43,7 +43,7 @@ def bounded(dataset: Dataset, rows: Array, most: int | None) -> Array:
     if not most or len(rows) <= most:
         return rows
     y = dataset.train.y[rows]
-    cases = len(y) - np.bincount(y).max() if dataset.task.classes else len(y)
+    cases = dataset.task.cases(y)
     most = max(most, LEAST_CASES * len(y) // max(cases, LEAST_CASES))
     order = np.lexsort((np.random.default_rng(0).random(len(y)), y))
     return rows[np.sort(order[np.linspace(0, len(y) - 1, most).astype(int)])]

@@ -21,7 +21,6 @@ from featlint.stats.inference import critical_z
 from featlint.stats.levels import ORDINARY, PER_TABLE
 
 LEAST_ENTITIES, LARGEST = 8, 0.25  # how many there must be; the share of rows that one may have
-COMMON = 0.1  # the same share, for a candidate feature with no trait to show for it
 CLUSTERED = 0.03  # the share of the target that the entities or stretches must explain
 FIXED = 0.9  # the share of a trait that the entity explains
 MOST_KEYS, MOST_TRAITS, ROWS = 2, 20, 5000  # keys that get a refit; columns searched for traits
@@ -118,9 +117,7 @@ def _entities(study: Study, every: list[Binned]) -> Iterator[Structure]:
         clustered = _clustered(study, codes)
         if not coded and study.relevance[study.index[key.name]].spearman ** 2 > clustered / 2:
             continue
-        # A list of diagnoses or products has many levels too, but some of them are common.
-        even = key.name not in study.index or np.bincount(codes).max() <= COMMON * len(codes)
-        many = coded and even and key.distinct >= MANY_GROUPS
+        many = coded and key.distinct >= MANY_GROUPS
         if clustered and (many or _has_traits(study, key, codes)):
             # A column that names them is the one to declare, so it comes before their traits.
             yield Structure("key", [key.name], Dependence("groups", codes), clustered + coded)

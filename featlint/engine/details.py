@@ -37,6 +37,7 @@ def add(result: Result, evidence: Evidence, options: RunOptions) -> None:
                 f"{what} were judged without {listed(doubted)}, since a question on timing is open."
             )
         result.notes += evidence.study.learner.notes()
+        _add_scores(result, evidence, every=options.detail)
         if options.detail:
             _add_overview(result, evidence, charts=options.charts)
             profile.add(result, evidence)
@@ -50,14 +51,15 @@ def _has_skill(evidence: Evidence) -> bool:
     return gain.change.low > 0 or gain.loss.p < ORDINARY
 
 
-def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
-    overview = Overview(evidence)
-    lists = {
-        "without_leaks": evidence.facts.unaccused,
-        "confirmed": [name for name in evidence.facts.unaccused if name in evidence.confirmed],
-        "recommended": result.recommended or [],
-        "all_candidates": evidence.eligible,
-    }
+def _add_scores(result: Result, evidence: Evidence, *, every: bool) -> None:
+    confirmed = [name for name in evidence.facts.unaccused if name in evidence.confirmed]
+    lists = {"confirmed": confirmed} if confirmed or every else {}
+    if every:
+        lists |= {
+            "without_leaks": evidence.facts.unaccused,
+            "recommended": result.recommended or [],
+            "all_candidates": evidence.eligible,
+        }
     scores = dict(zip(lists, evidence.scores(*lists.values()), strict=True))
     assert result.scores
     if any(each.model != evidence.fits().name for each in scores.values()):
@@ -66,6 +68,10 @@ def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
         )
         scores["by_reference"].features = len(evidence.used)
     result.scores = replace(result.scores, **scores)
+
+
+def _add_overview(result: Result, evidence: Evidence, *, charts: bool) -> None:
+    overview = Overview(evidence)
     result.features, result.twin_cuts = overview.rows(), overview.twin_cuts
     for row in result.features:
         row.status = _status(row, result, evidence)

@@ -230,3 +230,10 @@ def test_a_date_that_is_rewritten_after_the_outcome_is_a_leak_and_not_drift():
     day = np.where(touched, table.rng.integers(600, 690, 3000), table.rng.integers(600, size=3000))
     case = table.case(y, {"modified": table.days()[3 * day]})
     assert named(case, "likely-leak") == [{"modified"}]
+
+
+def test_one_very_frequent_customer_does_not_hide_the_others():
+    table = Table(3000)
+    who = np.where(table.chance(0.15), 0, table.rng.integers(100, size=3000))
+    y = table.amount(table.rng.normal(0, 2, 100)[who])
+    assert only(table.case(y, {"who": [f"p{each}" for each in who]}), RULE).features == ["who"]

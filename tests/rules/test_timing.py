@@ -184,3 +184,8 @@ def test_a_long_log_is_sampled_and_its_matching_rows_are_kept(served, case, fres
     (finding,) = served(logged, name="live.parquet", key=["id"]).findings
     assert (finding.features, finding.evidence["skew"]["of"]) == (["visits"], 200)
     assert named(case, SKEW) == []
+
+
+def test_the_terminal_gives_the_score_of_the_confirmed_features(configure, cli):
+    configure(more="available: [{features: [spend], reason: on the bill, by: finance}]")
+    assert "confirmed features alone: 0." in cli("check").stdout

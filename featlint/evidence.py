@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from featlint import sources
-from featlint.config.declared import applied, confirmed
+from featlint.config.declared import answered, applied, confirmed
 from featlint.config.roles import candidates, matches
 from featlint.config.schema import Config
 from featlint.core.facts import RECORDED_FROM, Facts
@@ -61,12 +61,19 @@ class Evidence:
         study, late = self._declared, self.config.settings.unavailable
         own = Fits(self._own_refits, study.folds) if self.model.refit else None
         found = undeclared_structure(study, study.varied(self.used), late, own)
-        # A date or a code that is rewritten after the outcome also looks like drift or an entity.
-        # But one of a few entities can hold one class by chance.
-        if found and found.kind in ("date", "key") and found.dependence.count >= folds.MANY_GROUPS:
-            leaks = find_leaks(study, self._proven)
-            return None if any(e.certain and e.features == found.columns for e in leaks) else found
-        return found
+        return None if found and self._is_a_leak(found) else found
+
+    def _is_a_leak(self, found: Structure) -> bool:
+        """A date or a code that is rewritten after the outcome also looks like drift or an entity.
+        It counts as a leak only while that is an open error, or the split would go unjudged."""
+        names = found.columns
+        is_open = set(names) <= set(self.used) - answered(
+            self.config.settings, "likely-leak", names
+        )
+        # One of a few entities can hold one class by chance.
+        many = found.kind in ("date", "key") and found.dependence.count >= folds.MANY_GROUPS
+        leaks = find_leaks(self._declared, self._proven) if is_open and many else []
+        return any(each.certain and each.features == names for each in leaks)
 
     @cached_property
     def study(self) -> Study:

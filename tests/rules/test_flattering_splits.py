@@ -237,3 +237,16 @@ def test_one_very_frequent_customer_does_not_hide_the_others():
     who = np.where(table.chance(0.15), 0, table.rng.integers(100, size=3000))
     y = table.amount(table.rng.normal(0, 2, 100)[who])
     assert only(table.case(y, {"who": [f"p{each}" for each in who]}), RULE).features == ["who"]
+
+
+@pytest.mark.parametrize("in_use", [False, True])
+def test_subjects_with_one_label_each_are_asked_about_though_their_key_looks_like_a_leak(in_use):
+    table = Table(1200)
+    who = np.repeat(np.arange(60), 20)
+    columns = {f"m{i}": table.rng.normal(size=60)[who] + table.normal(0.15) for i in range(6)}
+    case = table.case(
+        table.rng.integers(2, size=60)[who], columns | {"who": [f"p{i}" for i in who]}
+    )
+    stated = [{"features": ["who"], "reason": "on the form", "by": "board"}]
+    keys = {"features": [*columns, *["who"] * in_use], "available": stated * in_use}
+    assert [each.features for each in lint(case, RULE, **keys).findings] == [["who"]]
